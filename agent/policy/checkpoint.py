@@ -10,12 +10,12 @@ from agent.policy.weight_file import training_record as training_record
 from game_server.minirts.rules import RULES_VERSION
 
 
-def save_checkpoint(executor: NeuralExecutor, path: Path, training: dict[str, Any]) -> None:
-    write_weights(executor, path, "minirts", RULES_VERSION, training=training)
+def save_checkpoint(executor: NeuralExecutor, path: str | Path, training: dict[str, Any]) -> None:
+    write_weights(executor, Path(path), "minirts", RULES_VERSION, training=training)
 
 
-def load_checkpoint(path: Path) -> NeuralExecutor:
-    file = read_weights(path, "minirts", RULES_VERSION)
+def load_checkpoint(path: str | Path) -> NeuralExecutor:
+    file = read_weights(Path(path), "minirts", RULES_VERSION)
     executor = NeuralExecutor(switching=any(name.startswith("autopilot.") for name in file.tensors))
     file.fill(executor)
     executor.sha256 = file.sha256

@@ -55,9 +55,9 @@ def read_weights(path: Path, game: str, rules: int) -> WeightFile:
     return WeightFile(path, record, tensors, hashlib.sha256(path.read_bytes()).hexdigest())
 
 
-def training_record(path: Path) -> dict[str, Any]:
+def training_record(path: str | Path) -> dict[str, Any]:
     """The command, seed, sample counts and CPU time that made a checkpoint."""
-    return dict(_read(path)[0]["training"])
+    return dict(_read(Path(path))[0]["training"])
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 import torch
@@ -37,9 +38,10 @@ def test_a_checkpoint_that_cannot_be_used_is_named_with_the_cause(cause, tmp_pat
         load_executor(path)
 
 
-def test_a_saved_executor_comes_back_with_its_record(tmp_path):
+@pytest.mark.parametrize("spelling", [Path, str])
+def test_a_saved_executor_comes_back_with_its_record(spelling, tmp_path):
     executor = NeuralExecutor(switching=True)
-    save_checkpoint(executor, path := tmp_path / "a.safetensors", {"seed": 7})
+    save_checkpoint(executor, path := spelling(tmp_path / "a.safetensors"), {"seed": 7})
     for name, tensor in load_checkpoint(path).state_dict().items():
         assert torch.equal(tensor.half(), executor.state_dict()[name].half())
     assert training_record(path) == {"seed": 7}
