@@ -91,6 +91,7 @@ class PPO:
         parts = {"network": self.network, "critic": self.critic, **kept}
         self.run = Run(folder, name, seed, parts, self.optimiser)
         self.rate = 0.0  # the factor on learning rates: zero while the policy is frozen
+        self.iterations_left = 0  # after the current one
         self.metrics: dict[str, float] = {}
 
     def iterations(self, decisions: int) -> Iterator[np.random.Generator]:
@@ -100,6 +101,7 @@ class PPO:
         for iteration, rng in self.run.steps(total):
             learning = iteration - options.warm_up_iterations
             self.rate = ramp(learning, total - options.warm_up_iterations) if learning >= 0 else 0.0
+            self.iterations_left = total - 1 - iteration
             yield rng
             if (iteration + 1) % VALIDATE_EVERY == 0:
                 self.metrics["validation_nll"] = self.lessons.validation_nll(self.network)

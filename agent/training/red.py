@@ -9,15 +9,18 @@ from agent.policy.actions import CHOICE
 from agent.policy.reader import COMMAND_WIDTH
 from agent.training.bc import BATCH
 from agent.training.lessons import Examples, Lessons, nll
-from agent.training.ppo import PPO
+from agent.training.ppo import PPO, PPOOptions
 from agent.training.rollouts import Rollout
 from agent.training.run import descend
 from game_server.minirts.observation import OBSERVATION
 from game_server.minirts.state import raw
 
+# A PPO phase must outlast a game and the queue, so that the queue holds the improved policy's wins.
+# Distilling older ones takes the improvement back, and a long run then drifts into losing.
+PHASE_ITERATIONS = 20
 PLAYED_PER_BATCH = 1024  # the BC phase has one batch for this many decisions of the PPO phase
-BC_LEARNING_RATE = 3e-4
-QUEUE_SIZE = 50_000  # decisions
+BC_LEARNING_RATE = 6e-4
+QUEUE_SIZE = 50_000  # decisions; a short run, with fewer games at once, keeps fewer
 
 
 class WinQueue:
@@ -71,13 +74,18 @@ def distillation_batch(
 
 
 def train_red(ppo: PPO, decisions: int, own_wins: float, demos_kept: float) -> None:
-    wins = WinQueue()
+    wins = WinQueue(QUEUE_SIZE * ppo.options.games // PPOOptions.games)
     # Its own optimiser, so that neither phase inherits the other's momentum.
     optimiser = torch.optim.Adam(ppo.network.parameters(), fused=True)
+    rates: list[float] = []  # one for each batch that the PPO phase has earned
     for rng in ppo.iterations(decisions):
         rollout = ppo.play(rng)
         ppo.improve(rollout, rng)  # equation 4
         wins.add(rollout)
-        for _ in range(-(-rollout.ended.size // PLAYED_PER_BATCH) if ppo.rate else 0):  # equation 5
-            batch = distillation_batch(ppo.lessons, wins, rng, own_wins, demos_kept)
-            descend(optimiser, nll(ppo.network, batch), BC_LEARNING_RATE * ppo.rate)
+        if ppo.rate:
+            rates += [ppo.rate] * -(-rollout.ended.size // PLAYED_PER_BATCH)
+        if ppo.iterations_left % PHASE_ITERATIONS == 0:  # so a run ends with equation 5
+            for rate in rates:
+                batch = distillation_batch(ppo.lessons, wins, rng, own_wins, demos_kept)
+                descend(optimiser, nll(ppo.network, batch), BC_LEARNING_RATE * rate)
+            rates.clear()

@@ -10,9 +10,10 @@ from agent.training.bc import BATCH
 from agent.training.irl import discrimination_loss
 from agent.training.lessons import Examples, Lessons
 from agent.training.ppo import PPO, PPOOptions, advantages, clipped_loss, shaped_rewards
-from agent.training.red import WinQueue, distillation_batch, train_red
+from agent.training.red import PHASE_ITERATIONS, QUEUE_SIZE, WinQueue, distillation_batch, train_red
 from agent.training.rl import train_rl
 from agent.training.rollouts import Arena, Rollout
+from game_server.minirts.rules import MAX_DECISIONS
 
 
 def column(*values):
@@ -51,16 +52,18 @@ def test_the_discriminators_loss_is_the_cross_entropy():
     assert loss.item() == pytest.approx(-math.log(0.75) - math.log(0.5))
 
 
+def small_ppo(demonstrations, folder):
+    """An iteration is 32 decisions."""
+    executor, options = NeuralExecutor(), PPOOptions(games=4, decisions=8, warm_up_iterations=2)
+    arena = Arena(executor, 4, demonstrations.states)
+    return PPO(arena, Lessons(demonstrations, executor.reader), options, folder, "test", 0)
+
+
 @pytest.mark.parametrize(
     "method", [train_rl, lambda ppo, decisions: train_red(ppo, decisions, 1, 1)], ids=["rl", "red"]
 )
 def test_the_policy_is_frozen_while_the_value_head_warms_up(method, demonstrations, tmp_path):
-    executor, options = NeuralExecutor(), PPOOptions(games=4, decisions=8, warm_up_iterations=2)
-    arena, lessons = (
-        Arena(executor, 4, demonstrations.states),
-        Lessons(demonstrations, executor.reader),
-    )
-    ppo = PPO(arena, lessons, options, tmp_path, "test", 0)
+    ppo = small_ppo(demonstrations, tmp_path)
     policy, critic = copy.deepcopy(ppo.network), copy.deepcopy(ppo.critic)
 
     def same(first, second):
@@ -70,6 +73,20 @@ def test_the_policy_is_frozen_while_the_value_head_warms_up(method, demonstratio
     assert same(policy, ppo.network) and not same(critic, ppo.critic)
     method(ppo, 3 * 32)
     assert not same(policy, ppo.network)
+
+
+def test_red_distils_after_a_whole_ppo_phase_and_ends_by_distilling(demonstrations, tmp_path):
+    ppo, iterations = small_ppo(demonstrations, tmp_path), []
+    sample = ppo.lessons.sample
+    ppo.lessons.sample = lambda *args: iterations.append(ppo.run.done + 1) or sample(*args)
+    train_red(ppo, 25 * 32, 1, 1)
+    assert iterations == 3 * [5] + 20 * [25]
+
+
+def test_a_ppo_phase_outlasts_the_longest_game_and_the_queue():
+    """Or RED distils the policy from before the phase, which undoes it."""
+    stale = MAX_DECISIONS + QUEUE_SIZE / PPOOptions.games
+    assert PHASE_ITERATIONS * PPOOptions.decisions > stale
 
 
 def marked_rollout(demonstrations, ended, won):
