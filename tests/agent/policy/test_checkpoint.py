@@ -48,7 +48,7 @@ def test_a_saved_executor_comes_back_with_its_record(spelling, tmp_path):
 
 
 def test_shipped_weights_are_small_and_say_how_they_were_made():
-    assert all(path.stat().st_size < 5_000_000 for path in WEIGHTS.iterdir())
+    assert all(path.stat().st_size < 5_000_000 for path in WEIGHTS.rglob("*"))
     records = {name: training_record(checkpoint_path(name)) for name in SHIPPED}
     for record in records.values():
         assert record["command"].startswith("grounded train ")
