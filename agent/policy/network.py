@@ -31,8 +31,8 @@ class Pointer(nn.Module):
         self.query = nn.Linear(GAME_WIDTH, 2 * POINTER_WIDTH)
 
     def forward(self, candidates: Tensor, queries: Tensor, rows: Tensor) -> Tensor:
-        shift, weight = self.query(queries).index_select(0, rows).chunk(2, dim=-1)
-        scores: Tensor = ((self.key(candidates) + shift).relu() * weight).sum(-1)
+        shift, weight = (half.index_select(0, rows) for half in self.query(queries).chunk(2, -1))
+        scores: Tensor = ((self.key(candidates) + shift).relu_() * weight).sum(-1)
         return scores
 
 
@@ -45,7 +45,7 @@ class PlacePointer(Pointer):
 
     def score(self, places: Tensor, queries: Tensor) -> Tensor:
         shift, weight = self.query(queries).unsqueeze(1).chunk(2, dim=-1)
-        scores: Tensor = ((self.key(places) + self.places + shift).relu() * weight).sum(-1)
+        scores: Tensor = ((self.key(places) + self.places + shift).relu_() * weight).sum(-1)
         return scores
 
 
@@ -79,11 +79,12 @@ class Network(nn.Module):
     def forward(self, features: Features, commands: Tensor) -> Encoding:
         rows = torch.as_tensor(features.rows)
         command = self.command(commands)
-        game = _film(self.game_in(torch.as_tensor(features.games)), self.game_gate(command))
+        game = _film(self.game_in(torch.as_tensor(features.games)), *_gate(self.game_gate(command)))
         context = torch.cat([game, command], 1)
 
-        gates = self.unit_gate(context).index_select(0, rows)
-        units = self.unit_out(_film(self.unit_in(torch.as_tensor(features.units)), gates)).relu()
+        # Split before they are copied for each unit: the gradient of a split is one more copy.
+        gates = (half.index_select(0, rows) for half in _gate(self.unit_gate(context)))
+        units = self.unit_out(_film(self.unit_in(torch.as_tensor(features.units)), *gates)).relu_()
         groups = rows * SIDES + torch.as_tensor(features.sides)
         pooled = units.new_zeros(len(game) * SIDES, UNIT_WIDTH).index_add(0, groups, units)
 
@@ -92,6 +93,10 @@ class Network(nn.Module):
         return Encoding(units, self.norm(joined + self.think(joined)))
 
 
-def _film(features: Tensor, gate: Tensor) -> Tensor:
-    scale, shift = gate.chunk(2, dim=-1)
-    return torch.addcmul(shift, features, 1 + scale).relu()
+def _gate(outputs: Tensor) -> tuple[Tensor, Tensor]:
+    scale, shift = outputs.chunk(2, dim=-1)
+    return 1 + scale, shift
+
+
+def _film(features: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+    return torch.addcmul(shift, features, scale).relu_()
