@@ -1,17 +1,23 @@
 """IRL: PPO under commands, on the game's reward plus one learned adversarially (AIRL)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from agent.evaluation.commanders import Commander, Texts
 from agent.policy.actions import ACTION_COUNT
 from agent.policy.distribution import score
 from agent.policy.features import GAME_FEATURES, encode
 from agent.policy.reader import COMMAND_WIDTH
 from agent.training.bc import BATCH
 from agent.training.lessons import Examples
-from agent.training.ppo import PPO
+from agent.training.ppo import PPO, Floats
+from agent.training.rollouts import Speaker
 from agent.training.run import descend
+from game_server.minirts.state import Records
 
 PLAYED_PER_BATCH = 1024
 LEARNING_RATE = 5e-4
@@ -44,12 +50,37 @@ def discrimination_loss(demonstrated: Tensor, played: Tensor) -> Tensor:
     return nn.functional.softplus(-demonstrated).mean() + nn.functional.softplus(played).mean()
 
 
+def in_half_the_games(speaker: Speaker) -> Speaker:
+    """The others have no command: an executor that always has one forgets how to play alone."""
+
+    def speak(rng: np.random.Generator) -> Commander:
+        speaking = speaker(rng)
+
+        def commander(observations: Records, games: Sequence[int], in_force: Texts) -> Texts:
+            texts: list[str | None] = [None] * len(games)
+            texts[::2] = speaking(observations[::2], games[::2], in_force[::2])
+            return texts
+
+        return commander
+
+    return speak
+
+
+def command_reward(odds: Floats, commanded: NDArray[np.bool_]) -> Floats:
+    """Centred, or the policy would be paid for ending games early or for dragging them out."""
+    reward = np.clip(odds, -REWARD_LIMIT, REWARD_LIMIT)
+    mean = reward[commanded].mean() if commanded.any() else 0.0
+    return np.asarray(REWARD_WEIGHT * commanded * (reward - mean), np.float32)
+
+
 def train_irl(ppo: PPO, discriminator: Discriminator, decisions: int) -> None:
     optimiser = torch.optim.Adam(discriminator.parameters(), fused=True)
     for rng in ppo.iterations(decisions):
         rollout = ppo.play(rng)
-        for _ in range(-(-rollout.ended.size // PLAYED_PER_BATCH)):
-            shown, rows = ppo.lessons.sample(rng, BATCH), rng.choice(rollout.ended.size, BATCH)
+        commanded = rollout.examples.commands.any(1).numpy(force=True)
+        judged = np.flatnonzero(commanded)
+        for _ in range(-(-len(judged) // PLAYED_PER_BATCH)):
+            shown, rows = ppo.lessons.sample(rng, BATCH), rng.choice(judged, BATCH)
             with torch.no_grad():
                 shown_log_probs = score(ppo.network, *shown).action_log_prob
             loss = discrimination_loss(
@@ -60,6 +91,5 @@ def train_irl(ppo: PPO, discriminator: Discriminator, decisions: int) -> None:
             ppo.metrics["discrimination"] = loss.item()
         with torch.no_grad():
             odds = discriminator(rollout.examples, rollout.action_log_probs).numpy(force=True)
-        reward = np.clip(odds, -REWARD_LIMIT, REWARD_LIMIT).reshape(rollout.ended.shape)
-        # Centred, or the policy would be paid for ending games early or for dragging them out.
-        ppo.improve(rollout, rng, bonus=REWARD_WEIGHT * (reward - reward.mean()))
+        reward = command_reward(odds, commanded).reshape(rollout.ended.shape)
+        ppo.improve(rollout, rng, bonus=reward)

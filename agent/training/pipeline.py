@@ -12,7 +12,7 @@ from agent.policy.checkpoint import load_checkpoint, save_checkpoint, training_r
 from agent.policy.executor import NeuralExecutor
 from agent.training import ranks
 from agent.training.bc import train_bc
-from agent.training.irl import Discriminator, train_irl
+from agent.training.irl import Discriminator, in_half_the_games, train_irl
 from agent.training.joint import train_joint
 from agent.training.lessons import Lessons
 from agent.training.options import PPO_METHODS, TrainingOptions, keep_options
@@ -74,6 +74,8 @@ class Stages:
         lessons = Lessons(self.sources.sets, executor.reader, self.sources.shares)
         settings = PPOOptions.for_run(options.decisions)
         speaker = self._speaker({"irl": "proxy", "red": options.commands}.get(method, "na"))
+        if method == "irl" and speaker:
+            speaker = in_half_the_games(speaker)
         states = join([each.states for each in self.sources.sets])
         arena = Arena(executor, settings.games, states, speaker)
         own = {"discriminator": Discriminator()} if method == "irl" else {}

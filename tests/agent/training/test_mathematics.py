@@ -7,7 +7,7 @@ import torch
 
 from agent.policy.executor import NeuralExecutor
 from agent.training.bc import BATCH
-from agent.training.irl import discrimination_loss
+from agent.training.irl import REWARD_WEIGHT, command_reward, discrimination_loss, in_half_the_games
 from agent.training.lessons import Examples, Lessons
 from agent.training.ppo import PPO, PPOOptions, advantages, clipped_loss, shaped_rewards
 from agent.training.red import PHASE_ITERATIONS, QUEUE_SIZE, WinQueue, distillation_batch, train_red
@@ -50,6 +50,20 @@ def test_shaping_adds_the_same_to_a_games_return_however_it_is_played():
 def test_the_discriminators_loss_is_the_cross_entropy():
     loss = discrimination_loss(torch.tensor([math.log(3)]), torch.tensor([0.0]))
     assert loss.item() == pytest.approx(-math.log(0.75) - math.log(0.5))
+
+
+def test_the_learned_reward_is_clipped_centred_and_paid_only_under_a_command():
+    odds = np.array([9.0, -1.0, 2.0], np.float32)
+    found = command_reward(odds, np.array([True, True, False]))
+    assert found / REWARD_WEIGHT == pytest.approx([2.0, -2.0, 0.0])
+    assert command_reward(odds, np.zeros(3, bool)).tolist() == [0.0, 0.0, 0.0]
+
+
+def test_irl_plays_half_its_games_with_no_command(demonstrations):
+    speaker = in_half_the_games(lambda rng: lambda seen, games, in_force: ["mine"] * len(seen))
+    arena = Arena(NeuralExecutor(), 4, demonstrations.states, speaker)
+    commands = arena.play(3, np.random.default_rng(0)).examples.commands
+    assert commands.any(1).reshape(3, 4).tolist() == [[True, False, True, False]] * 3
 
 
 def small_ppo(demonstrations, folder):
