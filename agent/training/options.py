@@ -23,7 +23,7 @@ class TrainingOptions:
     phrasings: int = 3_000_000
     games: int = 12_000
     samples: int = 20_000_000
-    decisions: int = 2_500_000
+    decisions: int = 20_000_000
     beta: float = 1.0
     commands: str = "na"  # under which RED's PPO phase plays
     own_wins: float = 1.0  # with the next, the ratio of RED's BC batches
