@@ -1,5 +1,7 @@
 """A player at the game page."""
 
+import re
+
 from playwright.sync_api import expect
 
 from webapp.storage.models import Command, Game
@@ -65,6 +67,23 @@ class Player:
         self.press("Resign")
         self.press("Yes, resign")
         expect(self.page.get_by_role("heading", name="Defeat")).to_be_focused()
+
+    def name_units(self):
+        """Go through the field with the arrow keys, and return the names that are read out.
+
+        The tooltip will not do: it changes at the next draw, which may come several keys later.
+        """
+        field = self.page.get_by_role("application")
+        field.focus()
+        names = []
+        for _ in range(100):
+            heard = field.locator("[aria-live]").text_content()
+            name, number, total = re.fullmatch(r"(.+?), in the .* (\d+) of (\d+)", heard).groups()
+            names.append(name)
+            if number == total:
+                return names
+            self.page.keyboard.press("ArrowRight")
+        raise AssertionError(f"The arrow keys never reached the last unit: {names}")
 
     def expect_in_force(self, text):
         expect(self.part("in-force")).to_have_text(text)

@@ -34,12 +34,7 @@ def test_typing_build_a_barrack_makes_one_appear(page, calm_server):
 
     page.keyboard.press("Escape")
     player.expect_status("Paused")
-    page.get_by_role("application").focus()
-    names = set()
-    for _ in range(25):
-        page.keyboard.press("ArrowRight")
-        names.add(page.get_by_role("tooltip").locator("strong").inner_text().lower())
-    assert any("barrack" in name for name in names), names
+    assert "Your barrack" in player.name_units()
 
 
 def test_the_default_pace_pauses_while_the_box_has_text(player):

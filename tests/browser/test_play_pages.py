@@ -1,7 +1,5 @@
 """The tutorial, replays, layouts and the weight of a first visit."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -85,12 +83,10 @@ def test_an_admin_spectates_a_running_game_with_the_fog_lifted(new_page, server)
     admin.expect_status("Live")
     player.say("scout")
     admin.expect_in_force("scout")
-    admin.page.get_by_role("application").focus()
-    names = []
-    for _ in range(12):
-        admin.page.keyboard.press("ArrowRight")
-        names.append(admin.page.get_by_role("tooltip").inner_text())
-    assert re.search("enemy town hall", " ".join(names), re.IGNORECASE), names
+    player.wait_for_tick(50)
+    expect(admin.page.get_by_role("slider")).to_be_enabled()
+    assert "Enemy town hall" in admin.name_units()
+    assert "Enemy town hall" not in player.name_units()
     player.resign()
     admin.expect_status("Defeat")
 
