@@ -53,6 +53,7 @@ class Report:
     server_cpu_percent: float  # of one core
     server_mb_halfway: int  # resident, with pages that its processes share counted in each
     server_mb: int
+    stolen_percent: float | None = None  # of a virtual machine's CPU time, by its host; Linux only
 
 
 class Crowd:
@@ -118,11 +119,13 @@ def measure(games: int, seconds: int, progress: Callable[[str], None]) -> Report
         processes = [worker, *worker.children()]
         for process in processes:
             process.cpu_percent()
+        psutil.cpu_times_percent()
         megabytes = []
         for _half in range(2):
             time.sleep(seconds / 2)
             megabytes.append(sum(each.memory_info().rss for each in processes) // 10**6)
         cpu_percent = round(sum(each.cpu_percent() for each in processes), 1)
+        stolen_percent = getattr(psutil.cpu_times_percent(), "steal", None)
         crowd.leaving.set()
         for player in players:
             player.join()
@@ -144,6 +147,7 @@ def measure(games: int, seconds: int, progress: Callable[[str], None]) -> Report
         server_cpu_percent=cpu_percent,
         server_mb_halfway=megabytes[0],
         server_mb=megabytes[1],
+        stolen_percent=stolen_percent,
     )
 
 

@@ -1,4 +1,5 @@
 import json
+import sys
 
 
 def test_the_live_benchmark_reports_latency_speed_and_errors(grounded):
@@ -9,3 +10,4 @@ def test_the_live_benchmark_reports_latency_speed_and_errors(grounded):
     assert report["commands"] >= 2
     assert report["command_p95_ms"] > 0
     assert 0 < report["clock_ratio"] <= 1.001
+    assert isinstance(report["stolen_percent"], float) == (sys.platform == "linux")
