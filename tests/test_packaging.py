@@ -11,7 +11,6 @@ import venv
 from pathlib import Path
 
 import pytest
-import requests
 from numba.core.caching import UserProvidedCacheLocator
 
 from agent.demonstrations import groups
@@ -19,7 +18,7 @@ from agent.policy import survey
 from agent.policy.registry import load_executor
 from game_server.minirts import state
 from game_server.minirts.game import warm_up
-from webapp.play.client import GameClient
+from webapp.play.client import GameClient, new_session
 
 ROOT = Path(__file__).parent.parent
 
@@ -102,7 +101,7 @@ def test_an_install_serves_a_game_from_outside_the_checkout(
     elsewhere = ["sh", "-c", 'cd "$0" && exec "$@"', tmp_path]
     server = start_server("--speed", "10", program=[*elsewhere, environment / "bin/grounded"])
 
-    with requests.Session() as visitor:
+    with new_session() as visitor:
         for path in (ROOT / "static").rglob("[!.]*.*"):
             served = visitor.get(f"{server.url}/{path.relative_to(ROOT).as_posix()}")
             assert served.content == path.read_bytes(), path

@@ -4,7 +4,6 @@ import contextlib
 import time
 
 import pytest
-import requests
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +11,7 @@ from tests.webapp.admin.test_designing import FORM
 from tests.webapp.play.test_bad_input import WELL_FORMED as SOCKET_EVENTS
 from tests.webapp.visitors import ANSWERS, Visitor, csrf_token, rows
 from webapp.app import create_app
-from webapp.play.client import GameClient, PlayError
+from webapp.play.client import GameClient, PlayError, new_session
 from webapp.settings import Settings
 from webapp.storage.models import Command, Game, Study
 from webapp.study.design import Design
@@ -66,7 +65,7 @@ def test_every_route_keeps_its_rule_for_a_stranger_the_participant_and_another(
         url = server.url + route.build({name: values[name] for name in route.arguments})[1]
         method = "POST" if "POST" in route.methods else "GET"
         for who in (None, owner, other):
-            http = requests.Session()
+            http = new_session()
             http.cookies.update(who.http.cookies if who else {})
             token = csrf_token(http.get(f"{server.url}/admin/login"))
             form = {"csrf_token": token, "name": "nobody"} | ({} if who is owner else stolen)
@@ -97,7 +96,7 @@ def test_every_socket_event_is_refused_to_all_but_the_games_owner(app, server, r
     owner, other = (Visitor(server, slug).go_to("game") for _ in range(2))
     with owner.connect() as game:
         game.command("mine")
-        for http in (requests.Session(), other.http):
+        for http in (new_session(), other.http):
             with contextlib.closing(GameClient(server.url, http, game.game_id)) as outsider:
                 for event, message in {"join": {"game": game.game_id}, **SOCKET_EVENTS}.items():
                     with pytest.raises(PlayError) as refusal:

@@ -6,13 +6,12 @@ import re
 import secrets
 import zipfile
 
-import requests
 import tomlkit
 from click.testing import CliRunner
 from sqlalchemy import select
 
 from webapp.cli import main
-from webapp.play.client import GameClient
+from webapp.play.client import GameClient, new_session
 from webapp.storage.models import Game, Participant, Study
 from webapp.study.bots import StudyPage
 
@@ -54,7 +53,7 @@ def participants(server, slug):
 
 class Researcher:
     def __init__(self, server, name="admin", password=None):
-        self.server, self.http = server, requests.Session()
+        self.server, self.http = server, new_session()
         self.token = csrf_token(self.get("/login"))
         self.signed_in = self.post("/login", name=name, password=password or server.password)
 
@@ -78,7 +77,7 @@ class Visitor:
     """One browser at a study's link."""
 
     def __init__(self, server, slug, http=None, prefix="s", **query):
-        self.server, self.http = server, http or requests.Session()
+        self.server, self.http = server, http or new_session()
         self.url = f"{server.url}/{prefix}/{slug}"
         self.pages = []
         self.open(**query)

@@ -21,6 +21,7 @@ from webapp.admin.accounts import add_account
 from webapp.bench.live import Crowd, running_server
 from webapp.bench.population import populate
 from webapp.options import create_database
+from webapp.play.client import new_session
 from webapp.settings import Settings
 from webapp.storage.columns import now
 from webapp.storage.database import Database
@@ -123,7 +124,7 @@ def _with_live_games(
 
 class _Researcher:
     def __init__(self, url: str, password: str) -> None:
-        self._url, self._http = url, requests.Session()
+        self._url, self._http = url, new_session()
         (token,) = re.findall(r'name="csrf_token" value="(.+?)"', self._get("/admin/login").text)
         form = {"name": "bench", "password": password, "csrf_token": token}
         self._http.post(f"{url}/admin/login", form, allow_redirects=False).raise_for_status()

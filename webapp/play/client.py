@@ -30,6 +30,17 @@ class PlayError(Exception):
         self.code = code
 
 
+def new_session() -> requests.Session:
+    """A cookie jar that opens a connection for each request.
+
+    The server closes a connection after two idle seconds, and a request sent at that moment gets
+    no answer. Browsers send it again, but `requests` raises.
+    """
+    session = requests.Session()
+    session.headers["Connection"] = "close"
+    return session
+
+
 def start_free_game(
     base_url: str, session: requests.Session, path: str = "/play", **choices: str
 ) -> str:

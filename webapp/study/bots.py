@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 
 import requests
 
-from webapp.play.client import GameClient, PlayError
+from webapp.play.client import GameClient, PlayError, new_session
 from webapp.refusal import Refusal
 
 TIMEOUT_SECONDS = 120
@@ -68,7 +68,7 @@ class Bot:
     def __init__(self, url: str, seed: str, game_seconds: float) -> None:
         self.url, self.game_seconds = url, game_seconds
         self.random = random.Random(seed)
-        self.http = requests.Session()
+        self.http = new_session()
         self.counts: Counter[str] = Counter()
 
     def open_link(self) -> StudyPage:

@@ -6,7 +6,6 @@ import sys
 
 import numpy as np
 import pytest
-import requests
 
 from agent.policy import registry
 from game_server.minirts.batch import Games
@@ -14,7 +13,7 @@ from game_server.minirts.orders import ORDER
 from game_server.minirts.state import join
 from tests.agent.policy.plugin_package import install, install_example
 from tests.webapp.visitors import Researcher, Visitor, run
-from webapp.play.client import GameClient, start_free_game
+from webapp.play.client import GameClient, new_session, start_free_game
 
 TEXTS = [None, "attack", "mine", "快点 🏰", "x" * 200, "?!"]
 
@@ -94,7 +93,7 @@ def test_a_plug_in_plays_freely_and_in_a_study_which_notices_a_change_to_it(
     module = install_example(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     server = start_server("--speed", "10", program=[sys.executable, "-m", "webapp"])
-    http, researcher = requests.Session(), Researcher(server)
+    http, researcher = new_session(), Researcher(server)
     with GameClient(server.url, http, start_free_game(server.url, http, executor="rush")) as game:
         game.command("mine")
         game.wait_until(lambda: any("mine gold" in e.get("text", "") for e in game.entries))

@@ -2,10 +2,9 @@ import sys
 from pathlib import Path
 
 import pytest
-import requests
 
 from tests.conftest import Server
-from webapp.play.client import GameClient, start_free_game
+from webapp.play.client import GameClient, new_session, start_free_game
 
 
 class Visitor:
@@ -13,7 +12,7 @@ class Visitor:
 
     def __init__(self, server, path="/play", **choices):
         self.server = server
-        self.session = requests.Session()
+        self.session = new_session()
         choices = {"opponent": "idle", "pace": "realtime", **choices}
         self.game_id = start_free_game(server.url, self.session, path, **choices)
 

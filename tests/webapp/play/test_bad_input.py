@@ -1,12 +1,11 @@
 """Whatever a socket sends, it gets a clear refusal and the game goes on."""
 
 import pytest
-import requests
 import websocket
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from webapp.play.client import GameClient, PlayError
+from webapp.play.client import GameClient, PlayError, new_session
 from webapp.play.dispatch import SEATED_EVENTS
 from webapp.play.messages import COMMANDS_PER_WINDOW, MESSAGES_PER_WINDOW
 from webapp.storage.models import Command, Game
@@ -82,7 +81,7 @@ def test_a_finished_game_takes_no_command(server, visitor):
 def test_nobody_else_can_join_a_game_or_act_in_it(server, visitor, running):
     owner = visitor(server)
     seated = owner.client().join() if running else None
-    for session in (requests.Session(), visitor(server).session):
+    for session in (new_session(), visitor(server).session):
         intruder = GameClient(server.url, session, owner.game_id)
         absent = refusal(intruder, "join", {"game": "no-such-game"})
         assert refusal(intruder, "join", {"game": owner.game_id}) == absent

@@ -3,6 +3,7 @@ import re
 import pytest
 import requests
 
+from webapp.play.client import new_session
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameKind, ParticipantKind, Step
 
@@ -37,7 +38,7 @@ def move_into_study(player):
 
 @pytest.fixture(scope="module")
 def admin(server):
-    session = requests.Session()
+    session = new_session()
     form = session.get(f"{server.url}/admin")
     token = re.search(r'name="csrf_token" value="([^"]+)"', form.text)[1]
     session.post(form.url, {"csrf_token": token, "name": "admin", "password": server.password})
