@@ -71,7 +71,8 @@ class GivenAction:
 class PickUp:
     """With a target, the game is one episode. Without, each instruction after one starts another.
 
-    Only the latter shows how the executor reads and values, which would unblind a study.
+    Only the latter shows the executor's reading, values and objections. In a study they would
+    tell which executor it is, so there an objection is only a step spent standing still.
     """
 
     def __init__(self, seed: int, targeted: bool) -> None:
@@ -126,7 +127,11 @@ class PickUp:
             return None
         self._rests_from = self.tick + DECISION_TICKS
         newly_read = self._target is None and self._explain(order)
-        if objection := Objection(int(order["objection"])):
+        objection = Objection(int(order["objection"]))
+        if objection and self._target is not None:
+            rooms.step(self._room, np.array([NOTHING]))
+            return None
+        if objection:
             self._instructed, self._objection, self._values = False, objection, None
             return GivenAction(objection.name.lower(), _OBJECTIONS[objection])
         if newly_read:  # it stands for a moment, so that the player sees the values from the start

@@ -48,7 +48,31 @@ def test_a_live_game_waits_for_an_instruction_and_hides_the_reading_in_a_study()
         game.set_command(True)
         assert game.give(decision).describe() == ("turns left" if targeted else "reads it as: red")
         assert (game.frame()["reading"] is None) == (game.frame()["values"] is None) == targeted
-        decision["objection"] = Objection.UNSATISFIED
-        assert "nothing in the room" in game.give(decision).describe()
-        game.advance(DECISION_TICKS)
-        assert game.needs_command()
+
+
+def test_in_free_play_an_objection_is_shown_and_waits_for_an_instruction():
+    game, (decision,) = PickUp(0, targeted=False), new_decisions(1)
+    game.set_command(True)
+    decision["objection"] = Objection.UNSATISFIED
+    assert "nothing in the room" in game.give(decision).describe()
+    game.advance(DECISION_TICKS)
+    assert game.needs_command()
+
+
+def test_in_a_study_an_executor_that_objects_differs_from_one_that_acts_only_in_its_moves():
+    for objection in set(Objection) - {Objection.NONE}:
+        games, decisions = [PickUp(0, targeted=True) for _ in range(2)], new_decisions(2)
+        decisions["objection"][0], decisions["action"][1] = objection, Action.LEFT
+        for game in games:
+            game.set_command(True)
+        for _ in range(MAX_STEPS):
+            assert games[0].give(decisions[0]) is None
+            games[1].give(decisions[1])
+            for game in games:
+                game.advance(DECISION_TICKS)
+            objecting, acting = (
+                (game.frame() | {"robot": None}, game.needs_command(), game.ending)
+                for game in games
+            )
+            assert objecting == acting
+        assert games[0].ending == ("loss", "time")
