@@ -1,6 +1,7 @@
 """Who a browser is: a random token in a cookie, of which the database holds only a hash."""
 
 import hashlib
+import hmac
 import secrets
 from datetime import timedelta
 
@@ -14,8 +15,12 @@ LIFETIME = timedelta(days=365)
 
 def current_owner() -> str:
     """This browser's `owner` in the tables. Works in a page's view and in a socket's handler."""
-    token: str = g.get("new_token") or request.cookies.get(COOKIE) or _new_token()
-    return hashlib.sha256(token.encode()).hexdigest()
+    return hashlib.sha256(_token().encode()).hexdigest()
+
+
+def free_play_owner() -> str:
+    """Its `owner` of free games. Without the cookie, nobody can match it to `current_owner`."""
+    return hmac.new(_token().encode(), b"free play", "sha256").hexdigest()
 
 
 def become_stranger() -> None:
@@ -34,6 +39,11 @@ def send_token(response: Response) -> Response:
             secure=settings().secure,
         )
     return response
+
+
+def _token() -> str:
+    token: str = g.get("new_token") or request.cookies.get(COOKIE) or _new_token()
+    return token
 
 
 def _new_token() -> str:
