@@ -10,6 +10,7 @@ from webapp.storage.columns import Base, now, random_id
 from webapp.storage.states import (
     GameKind,
     GameStatus,
+    IdProblem,
     Outcome,
     Pace,
     ParticipantKind,
@@ -39,6 +40,16 @@ class Study(Base):
     closed_at: Mapped[datetime | None]
 
 
+class DesignVersion(Base):
+    """A design as it stood when someone consented to it."""
+
+    __tablename__ = "design_versions"
+
+    study_id: Mapped[int] = mapped_column(_part_of("studies.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)  # within the study, from 1
+    design: Mapped[dict[str, Any]]
+
+
 class Participant(Base):
     """Someone who has consented. Nothing is stored about anyone else."""
 
@@ -54,6 +65,10 @@ class Participant(Base):
     step: Mapped[Step]
     turn: Mapped[int] = mapped_column(default=0)  # steps taken; each form names the turn it answers
     erasure_code: Mapped[str] = mapped_column(unique=True)
+    design_version: Mapped[int | None]  # None for a pilot whose design schema 0001 did not keep
+    invitation_proof: Mapped[str | None]  # see webapp.identity.signed_by_browser
+    id_problem: Mapped[IdProblem | None]
+    lapsed: Mapped[bool] = mapped_column(default=False)  # went idle, and gave up their place
     failed_check: Mapped[bool] = mapped_column(default=False)
     exclusion: Mapped[str | None]  # the reason, or None for someone who counts
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -190,6 +205,9 @@ class Answer(Base):
     participant_id: Mapped[str] = mapped_column(_part_of("participants.id"), primary_key=True)
     question: Mapped[str] = mapped_column(primary_key=True)  # its id in the design
     value: Mapped[str]
+    # As asked. None for a pilot's answer whose wording schema 0001 did not keep.
+    wording: Mapped[str | None]
+    choices: Mapped[str | None]  # the options, or a scale's ends, one a line
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -202,6 +220,15 @@ class Recruitment(Base):
     prolific_pid: Mapped[str] = mapped_column(index=True)
     prolific_study_id: Mapped[str]
     prolific_session_id: Mapped[str]
+
+
+class UsedId(Base):
+    """A Prolific id that has begun a study. Like a used invitation, it outlives an erasure."""
+
+    __tablename__ = "used_ids"
+
+    study_id: Mapped[int] = mapped_column(_part_of("studies.id"), primary_key=True)
+    digest: Mapped[str] = mapped_column(primary_key=True)  # see webapp.study.prolific.id_digest
 
 
 class Invitation(Base):

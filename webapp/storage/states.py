@@ -19,6 +19,13 @@ class ParticipantKind(StrEnum):
     PREVIEW = auto()
 
 
+class IdProblem(StrEnum):
+    """What is wrong with a Prolific id that schema 0001 let in. It excludes nobody."""
+
+    REPEATED = auto()  # an earlier record of the study has the same id
+    PLACEHOLDER = auto()  # Prolific never filled it in
+
+
 class World(StrEnum):
     """Which game is played."""
 
