@@ -1,4 +1,4 @@
-"""The `grounded` command. Each subcommand is a module of `webapp.commands`, loaded when used."""
+"""The `grounded` command. It joins the web and research commands, loading each when used."""
 
 import importlib
 import pkgutil
@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from agent import cli as research
 from webapp import commands
 from webapp.refusal import Refusal
 
@@ -32,14 +33,21 @@ def _fail(message: str, status: int) -> None:
     sys.exit(status)
 
 
+def _packages() -> dict[str, str]:
+    """For each subcommand, the package that has a module of its name."""
+    web = (module.name for module in pkgutil.iter_modules(commands.__path__))
+    packages = dict.fromkeys(research.COMMANDS, research.__name__)
+    return packages | dict.fromkeys(web, commands.__name__)
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(_packages())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if (package := _packages().get(cmd_name)) is None:
             return None
-        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"{package}.{cmd_name}").command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from agent.demonstrations import production, tactics
 from agent.demonstrations.groups import compiled, members, only, orders_given, own_units
 from agent.language.meaning import Place, Verb, Who
-from agent.policy.survey import Mask, hall_of
+from agent.policy.landmarks import Mask, hall_of
 from game_server.minirts.observation import Side
 from game_server.minirts.orders import new_orders
 from game_server.minirts.rules import COST, IS_MOBILE, IS_SOLDIER, NOTHING, OrderKind

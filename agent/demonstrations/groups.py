@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from agent.language import meaning
 from agent.language.meaning import Clause, Meaning, Verb, Who
-from agent.policy import survey
-from agent.policy.survey import Mask, distance, home, position
+from agent.policy import landmarks
+from agent.policy.landmarks import Mask, distance, home, position
 from game_server.compiler import Compiler
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import IS_MOBILE, IS_SOLDIER, NOTHING, OrderKind, UnitType
@@ -17,7 +17,7 @@ from game_server.minirts.state import Record, Records, record
 
 _MODULES = ("groups", "places", "production", "tactics", "executor")
 compiled = Compiler(
-    *survey.compiled.sources,
+    *landmarks.compiled.sources,
     Path(meaning.__file__),
     *(Path(__file__).with_stem(module) for module in _MODULES),
 )

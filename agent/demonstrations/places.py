@@ -6,7 +6,7 @@ import numpy as np
 
 from agent.demonstrations.groups import compiled
 from agent.language.meaning import Place
-from agent.policy.survey import MIDDLE, Point, distance, gap_to_structure, home, leads, position
+from agent.policy.landmarks import MIDDLE, Point, distance, gap_to_structure, home, leads, position
 from game_server.minirts.grid import cell, has, is_land
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import MAP_SIZE, NOTHING, UnitType

@@ -5,7 +5,7 @@ import numpy as np
 from agent.demonstrations.groups import compiled, issue, keep_best, only, orders_given, own_units
 from agent.demonstrations.places import best_mine, building_site
 from agent.language.meaning import Place, Verb, Who
-from agent.policy.survey import Mask, hall_of
+from agent.policy.landmarks import Mask, hall_of
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import (
     COST,

@@ -8,7 +8,7 @@ import numpy as np
 from agent.demonstrations.groups import AT_HOME, compiled, issue
 from agent.demonstrations.places import destination, nearest_lead
 from agent.language.meaning import Place
-from agent.policy.survey import Mask, Point, centre_of, distance, hall_of, home, leads, position
+from agent.policy.landmarks import Mask, Point, centre_of, distance, hall_of, home, leads, position
 from game_server.minirts.grid import cell, has
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import DAMAGE, IS_MOBILE, IS_SOLDIER, NOTHING, OrderKind, UnitType

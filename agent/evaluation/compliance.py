@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.evaluation.commanders import train_command
+from agent.commanders.paper import train_command
 from game_server.live.protocols import Executor
 from game_server.minirts.rules import SOLDIERS, OrderKind
 from game_server.minirts.state import Records

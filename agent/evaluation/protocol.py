@@ -1,13 +1,14 @@
 """The paper's games: an executor under a commander, against Medium of each soldier type in turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 from scipy.stats import binomtest
 
-from agent.evaluation.commanders import Commander, Texts, build_order, by_rule, enemy_of
+from agent.commanders.base import Commander, Texts, by_rule, instruct
+from agent.commanders.paper import build_order, enemy_of
 from game_server.live.protocols import Executor
 from game_server.minirts.batch import Games, new_game
 from game_server.minirts.frames import TYPE_NAMES
@@ -26,14 +27,6 @@ class WinRate:
     win_rate: float
     ci95: tuple[float, float]  # Wilson's interval
     by_enemy: dict[str, float]
-
-
-def instruct(batch: Games, commander: Commander, games: Sequence[int], in_force: Texts) -> Texts:
-    """From a commander, the same text on consecutive decisions is one command."""
-    texts = commander(batch.observe(), games, in_force)
-    changed = [new != old for new, old in zip(texts, in_force, strict=True)]
-    batch.set_commands(changed, [text is not None for text in texts])
-    return texts
 
 
 def play(

@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from agent.evaluation.commanders import Commander, Texts, enemy_of
-from agent.evaluation.lineup import commander_named
-from agent.evaluation.protocol import instruct
+from agent.commanders.base import Commander, Texts, instruct
+from agent.commanders.paper import enemy_of
+from agent.commanders.registry import commander_named
 from agent.gym.picture import picture
 from agent.gym.spaces import action_space, observation_space, to_observations, to_orders
 from game_server.minirts.batch import Games, new_game

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from agent.evaluation.commanders import Texts
+from agent.commanders.base import Texts
 from agent.evaluation.episodes import MAX_COMMAND_LENGTH
 from agent.policy.actions import (
     ACTION_COUNT,

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.policy.survey import compiled
+from agent.policy.landmarks import compiled
 from game_server.minirts.observation import Side
 from game_server.minirts.orders import new_orders
 from game_server.minirts.rules import (

@@ -7,9 +7,9 @@ import torch
 from torch import nn
 
 from agent.policy.actions import to_orders
+from agent.policy.command_encoder import CommandEncoder
 from agent.policy.distribution import Decoding, choose
 from agent.policy.network import Network
-from agent.policy.reader import Reader
 from game_server.minirts.orders import new_orders
 from game_server.minirts.state import Records
 
@@ -19,7 +19,7 @@ class NeuralExecutor(nn.Module):
 
     def __init__(self, switching: bool = False) -> None:
         super().__init__()
-        self.reader = Reader()
+        self.reader = CommandEncoder()
         self.network = Network()
         self.autopilot = Network() if switching else None
         self.sha256 = ""  # of the file it was loaded from

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.policy.actions import ACTION_COUNT, mark_legal
-from agent.policy.survey import FAR, compiled, distance, hall_of, home, leads, position
+from agent.policy.landmarks import FAR, compiled, distance, hall_of, home, leads, position
 from game_server.minirts.grid import has
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import (

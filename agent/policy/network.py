@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from agent.policy.actions import ACTION_COUNT, BLOCK, BLOCKS
+from agent.policy.command_encoder import COMMAND_WIDTH
 from agent.policy.features import GAME_FEATURES, UNIT_FEATURES, Features
-from agent.policy.reader import COMMAND_WIDTH
 from agent.policy.selection import SIZE_SCORES
 from agent.policy.target_features import PLACE_FEATURES, TARGET_FEATURES
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from agent.policy.actions import BLOCK, BLOCKS
 from agent.policy.features import Floats
-from agent.policy.survey import (
+from agent.policy.landmarks import (
     FAR,
     MIDDLE,
     Point,

@@ -7,7 +7,7 @@ import torch
 
 from agent.policy.network import Network
 from agent.training import ranks
-from agent.training.lessons import Lessons, nll
+from agent.training.demo_sampler import DemoSampler, nll
 from agent.training.run import Run, descend, ramp
 
 BATCH = 256  # for each rank
@@ -18,17 +18,17 @@ LEARNING_RATE = 2e-3
 UNCOMMANDED = BATCH // 10
 
 
-def train_bc(network: Network, lessons: Lessons, folder: Path, seed: int, samples: int) -> Run:
+def train_bc(network: Network, demos: DemoSampler, folder: Path, seed: int, samples: int) -> Run:
     optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.99), fused=True)
     run = Run(folder, "bc", seed, {"network": network}, optimiser)
     batches = -(-samples // (BATCH * ranks.size()))
     for step, rng in run.steps(-(-batches // BATCHES_PER_STEP)):
         losses = []
         for batch in range(batches)[step * BATCHES_PER_STEP :][:BATCHES_PER_STEP]:
-            examples = lessons.sample(rng, BATCH - UNCOMMANDED)
-            loss = nll(network, examples.joined(lessons.sample_uncommanded(rng, UNCOMMANDED)))
+            examples = demos.sample(rng, BATCH - UNCOMMANDED)
+            loss = nll(network, examples.joined(demos.sample_uncommanded(rng, UNCOMMANDED)))
             descend(optimiser, loss, LEARNING_RATE * ramp(batch, batches))
             losses.append(loss.item())
             run.samples += BATCH * ranks.size()
-        run.log(nll=float(np.mean(losses)), validation_nll=lessons.validation_nll(network))
+        run.log(nll=float(np.mean(losses)), validation_nll=demos.validation_nll(network))
     return run

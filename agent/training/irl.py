@@ -7,15 +7,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from agent.evaluation.commanders import Commander, Texts
+from agent.commanders.base import Commander, Texts
 from agent.policy.actions import ACTION_COUNT
+from agent.policy.command_encoder import COMMAND_WIDTH
 from agent.policy.distribution import score
 from agent.policy.features import GAME_FEATURES, encode
-from agent.policy.reader import COMMAND_WIDTH
 from agent.training.bc import BATCH
-from agent.training.lessons import Examples
+from agent.training.demo_sampler import Examples
 from agent.training.ppo import PPO, Floats
-from agent.training.rollouts import Speaker
+from agent.training.rollouts import CommanderFactory
 from agent.training.run import descend
 from game_server.minirts.state import Records
 
@@ -50,11 +50,11 @@ def discrimination_loss(demonstrated: Tensor, played: Tensor) -> Tensor:
     return nn.functional.softplus(-demonstrated).mean() + nn.functional.softplus(played).mean()
 
 
-def in_half_the_games(speaker: Speaker) -> Speaker:
+def in_half_the_games(new_commander: CommanderFactory) -> CommanderFactory:
     """The others have no command: an executor that always has one forgets how to play alone."""
 
     def speak(rng: np.random.Generator) -> Commander:
-        speaking = speaker(rng)
+        speaking = new_commander(rng)
 
         def commander(observations: Records, games: Sequence[int], in_force: Texts) -> Texts:
             texts: list[str | None] = [None] * len(games)
@@ -80,7 +80,7 @@ def train_irl(ppo: PPO, discriminator: Discriminator, decisions: int) -> None:
         commanded = rollout.examples.commands.any(1).numpy(force=True)
         judged = np.flatnonzero(commanded)
         for _ in range(-(-len(judged) // PLAYED_PER_BATCH)):
-            shown, rows = ppo.lessons.sample(rng, BATCH), rng.choice(judged, BATCH)
+            shown, rows = ppo.demos.sample(rng, BATCH), rng.choice(judged, BATCH)
             with torch.no_grad():
                 shown_log_probs = score(ppo.network, *shown).action_log_prob
             loss = discrimination_loss(

@@ -7,21 +7,21 @@ from typing import Any
 
 import torch
 
-from agent.evaluation.repertoire import Repertoire
+from agent.commanders.model import CommanderModel
 from agent.policy.checkpoint import load_checkpoint, save_checkpoint, training_record
 from agent.policy.executor import NeuralExecutor
 from agent.training import ranks
 from agent.training.bc import train_bc
+from agent.training.demo_sampler import DemoSampler
+from agent.training.encoder import train_reader
 from agent.training.irl import Discriminator, in_half_the_games, train_irl
 from agent.training.joint import train_joint
-from agent.training.lessons import Lessons
 from agent.training.options import PPO_METHODS, TrainingOptions, keep_options
 from agent.training.ppo import PPO, PPOOptions
 from agent.training.proxy import train_proxy
-from agent.training.reading import train_reader
 from agent.training.red import train_red
 from agent.training.rl import train_rl
-from agent.training.rollouts import Arena, Speaker
+from agent.training.rollouts import CommanderFactory, RolloutCollector
 from agent.training.run import Run
 from agent.training.sources import Sources, open_sources, own_demonstrations
 from game_server.minirts.state import join
@@ -63,23 +63,25 @@ class Stages:
     def clone(self) -> None:
         folder, options, executor = self.folder, self.options, NeuralExecutor()
         reading = train_reader(executor.reader, folder, options.seed, options.phrasings)
-        lessons = Lessons(self.sources.sets, executor.reader, self.sources.shares)
+        demos = DemoSampler(self.sources.sets, executor.reader, self.sources.shares)
         self._learn_commanders()
-        cloning = train_bc(executor.network, lessons, folder, options.seed, options.samples)
+        cloning = train_bc(executor.network, demos, folder, options.seed, options.samples)
         earlier = {"reader": _cost(reading), "demonstrations": self.sources.cost()}
-        self._save(executor, lessons, earlier, cloning, reading)
+        self._save(executor, demos, earlier, cloning, reading)
 
     def reinforce(self, method: str) -> None:
         options, executor = self.options, load_checkpoint(self.path("bc"))
-        lessons = Lessons(self.sources.sets, executor.reader, self.sources.shares)
+        demos = DemoSampler(self.sources.sets, executor.reader, self.sources.shares)
         settings = PPOOptions.for_run(options.decisions)
-        speaker = self._speaker({"irl": "proxy", "red": options.commands}.get(method, "na"))
-        if method == "irl" and speaker:
-            speaker = in_half_the_games(speaker)
+        new_commander = self._commander_factory(
+            {"irl": "proxy", "red": options.commands}.get(method, "na")
+        )
+        if method == "irl" and new_commander:
+            new_commander = in_half_the_games(new_commander)
         states = join([each.states for each in self.sources.sets])
-        arena = Arena(executor, settings.games, states, speaker)
+        collector = RolloutCollector(executor, settings.games, states, new_commander)
         own = {"discriminator": Discriminator()} if method == "irl" else {}
-        ppo = PPO(arena, lessons, settings, self.folder, method, options.seed, **own)
+        ppo = PPO(collector, demos, settings, self.folder, method, options.seed, **own)
         if method == "rl":
             train_rl(ppo, options.decisions)
         elif method == "joint":
@@ -88,7 +90,7 @@ class Stages:
             train_irl(ppo, own["discriminator"], options.decisions)
         else:
             train_red(ppo, options.decisions, options.own_wins, options.demos_kept)
-        self._save(executor, lessons, training_record(self.path("bc"))["stages"], ppo.run)
+        self._save(executor, demos, training_record(self.path("bc"))["stages"], ppo.run)
 
     def assemble_switch(self) -> None:
         """Switch has no training of its own: it is BC under a command and RL without one."""
@@ -103,18 +105,18 @@ class Stages:
     def _learn_commanders(self) -> None:
         if not self.path("commanders").exists():
             with torch.random.fork_rng():
-                repertoire, run = train_proxy(self.sources.sets, self.folder, self.options.seed)
+                model, run = train_proxy(self.sources.sets, self.folder, self.options.seed)
             with ranks.first_rank() as first:
                 if first:
-                    repertoire.save(self.path("commanders"), self._record("bc") | _cost(run))
+                    model.save(self.path("commanders"), self._record("bc") | _cost(run))
                     run.state_path.unlink()
 
-    def _speaker(self, commands: str) -> Speaker | None:
+    def _commander_factory(self, commands: str) -> CommanderFactory | None:
         if commands == "na":
             return None
         self._learn_commanders()
-        repertoire = Repertoire.load(self.path("commanders"))
-        return repertoire.proxy if commands == "proxy" else repertoire.random
+        model = CommanderModel.load(self.path("commanders"))
+        return model.proxy if commands == "proxy" else model.random
 
     def _record(self, method: str) -> dict[str, Any]:
         return {
@@ -125,7 +127,7 @@ class Stages:
         }
 
     def _save(
-        self, executor: NeuralExecutor, lessons: Lessons, earlier: dict[str, Any], *runs: Run
+        self, executor: NeuralExecutor, demos: DemoSampler, earlier: dict[str, Any], *runs: Run
     ) -> None:
         """The first run names the checkpoint. None of them needs to be resumed any more."""
         method = runs[0].name
@@ -134,7 +136,7 @@ class Stages:
             "samples": runs[0].samples,
             "cpu_seconds": sum(stage["cpu_seconds"] for stage in stages.values()),
             "stages": stages,
-            "validation_nll": round(lessons.validation_nll(executor.network), 4),
+            "validation_nll": round(demos.validation_nll(executor.network), 4),
         }
         with ranks.first_rank() as first:
             if first:

@@ -12,8 +12,8 @@ from torch import Tensor
 from agent.policy.distribution import score
 from agent.training import ranks
 from agent.training.critic import new_critic
-from agent.training.lessons import Lessons
-from agent.training.rollouts import Arena, Rollout
+from agent.training.demo_sampler import DemoSampler
+from agent.training.rollouts import Rollout, RolloutCollector
 from agent.training.run import Run, descend, ramp
 
 Floats = NDArray[np.float32]
@@ -74,8 +74,8 @@ def clipped_loss(
 class PPO:
     def __init__(
         self,
-        arena: Arena,
-        lessons: Lessons,
+        collector: RolloutCollector,
+        demos: DemoSampler,
         options: PPOOptions,
         folder: Path,
         name: str,
@@ -83,8 +83,8 @@ class PPO:
         **kept: torch.nn.Module,
     ) -> None:
         """`kept` are a method's own networks, which are saved and resumed with the policy."""
-        self.arena, self.network = arena, arena.network
-        self.lessons, self.options = lessons, options
+        self.collector, self.network = collector, collector.network
+        self.demos, self.options = demos, options
         self.critic = new_critic()
         self.optimiser = torch.optim.Adam(self.network.parameters(), fused=True)
         self.critic_optimiser = torch.optim.Adam(self.critic.parameters(), fused=True)
@@ -104,14 +104,14 @@ class PPO:
             self.iterations_left = total - 1 - iteration
             yield rng
             if (iteration + 1) % VALIDATE_EVERY == 0:
-                self.metrics["validation_nll"] = self.lessons.validation_nll(self.network)
+                self.metrics["validation_nll"] = self.demos.validation_nll(self.network)
             self.run.log(**self.metrics)
 
     def play(self, rng: np.random.Generator) -> Rollout:
-        rollout = self.arena.play(self.options.decisions, rng)
+        rollout = self.collector.play(self.options.decisions, rng)
         self.run.samples += rollout.ended.size * ranks.size()
-        if self.arena.results:
-            self.metrics["win_rate"] = float(np.mean(self.arena.results))
+        if self.collector.results:
+            self.metrics["win_rate"] = float(np.mean(self.collector.results))
         return rollout
 
     def improve(

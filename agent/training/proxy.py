@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from agent.commanders.model import CommanderModel
 from agent.demonstrations.dataset import Demonstrations, Source
 from agent.demonstrations.synthetic import FIRST_DECISIONS, KEPT_WAITS
-from agent.evaluation.repertoire import Repertoire
 from agent.training.run import Run, descend, ramp
 from game_server.minirts.rules import OrderKind
 from game_server.minirts.state import join
@@ -21,17 +21,19 @@ EPOCHS = 8
 LEARNING_RATE = 3e-3
 
 
-def train_proxy(sets: Sequence[Demonstrations], folder: Path, seed: int) -> tuple[Repertoire, Run]:
+def train_proxy(
+    sets: Sequence[Demonstrations], folder: Path, seed: int
+) -> tuple[CommanderModel, Run]:
     beginnings = [np.flatnonzero(each.observations["progress"]["decisions"] == 0) for each in sets]
     said = [
         [each.texts[command] for command in each.labels["command"][rows]]
         for each, rows in zip(sets, beginnings, strict=True)
     ]
     common = Counter(text for texts in said for text in texts if text).most_common(COMMANDS)
-    repertoire = Repertoire([text for text, _ in common])
-    index = {text: number for number, text in enumerate(repertoire.texts)}
+    model = CommanderModel([text for text, _ in common])
+    index = {text: number for number, text in enumerate(model.texts)}
     in_force = sum(_decisions_under(each, index) for each in sets)
-    repertoire.durations = torch.as_tensor(in_force / np.array([n for _, n in common])).float()
+    model.durations = torch.as_tensor(in_force / np.array([n for _, n in common])).float()
 
     observations = join(
         [
@@ -40,15 +42,15 @@ def train_proxy(sets: Sequence[Demonstrations], folder: Path, seed: int) -> tupl
         ]
     )
     targets = torch.tensor([index[text] for texts in said for text in texts if text in index])
-    optimiser = torch.optim.AdamW(repertoire.parameters(), fused=True)
-    run = Run(folder, "commanders", seed, {"repertoire": repertoire}, optimiser)
+    optimiser = torch.optim.AdamW(model.parameters(), fused=True)
+    run = Run(folder, "commanders", seed, {"model": model}, optimiser)
     for epoch, rng in run.steps(EPOCHS):
         for rows in np.array_split(rng.permutation(len(targets)), -(-len(targets) // BATCH)):
-            loss = nn.functional.cross_entropy(repertoire(observations.take(rows)), targets[rows])
+            loss = nn.functional.cross_entropy(model(observations.take(rows)), targets[rows])
             descend(optimiser, loss, LEARNING_RATE * ramp(epoch, EPOCHS))
             run.log(nll=loss.item())
         run.samples += len(targets)
-    return repertoire, run
+    return model, run
 
 
 def _decisions_under(demonstrations: Demonstrations, index: dict[str, int]) -> np.ndarray:

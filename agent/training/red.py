@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from agent.policy.actions import CHOICE
-from agent.policy.reader import COMMAND_WIDTH
+from agent.policy.command_encoder import COMMAND_WIDTH
 from agent.training.bc import BATCH
-from agent.training.lessons import Examples, Lessons, nll
+from agent.training.demo_sampler import DemoSampler, Examples, nll
 from agent.training.ppo import PPO, PPOOptions
 from agent.training.rollouts import Rollout
 from agent.training.run import descend
@@ -62,14 +62,14 @@ class WinQueue:
 
 
 def distillation_batch(
-    lessons: Lessons,
+    demos: DemoSampler,
     wins: WinQueue,
     rng: np.random.Generator,
     own_wins: float = 1.0,
     demos_kept: float = 1.0,
 ) -> Examples:
     """Own wins and demonstrations in the ratio `own_wins` to `demos_kept`."""
-    examples = lessons.sample(rng, max(1, round(BATCH * demos_kept)))
+    examples = demos.sample(rng, max(1, round(BATCH * demos_kept)))
     return examples.joined(wins.sample(rng, round(BATCH * own_wins))) if len(wins) else examples
 
 
@@ -86,6 +86,6 @@ def train_red(ppo: PPO, decisions: int, own_wins: float, demos_kept: float) -> N
             rates += [ppo.rate] * -(-rollout.ended.size // PLAYED_PER_BATCH)
         if ppo.iterations_left % PHASE_ITERATIONS == 0:  # so a run ends with equation 5
             for rate in rates:
-                batch = distillation_batch(ppo.lessons, wins, rng, own_wins, demos_kept)
+                batch = distillation_batch(ppo.demos, wins, rng, own_wins, demos_kept)
                 descend(optimiser, nll(ppo.network, batch), BC_LEARNING_RATE * rate)
             rates.clear()

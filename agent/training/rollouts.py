@@ -9,14 +9,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from agent.commanders.base import Commander, instruct
 from agent.demonstrations.synthetic import SEED_OFFSET
-from agent.evaluation.commanders import Commander
-from agent.evaluation.protocol import instruct
 from agent.policy.actions import to_orders
 from agent.policy.distribution import Decoding, choose
 from agent.policy.executor import NeuralExecutor
 from agent.training.critic import describe, lead
-from agent.training.lessons import Examples
+from agent.training.demo_sampler import Examples
 from game_server.minirts.batch import Games, new_game
 from game_server.minirts.players import Player
 from game_server.minirts.rules import SOLDIERS
@@ -37,20 +36,20 @@ class Rollout(NamedTuple):
     won: NDArray[np.bool_]
 
 
-Speaker = Callable[[np.random.Generator], Commander]
+CommanderFactory = Callable[[np.random.Generator], Commander]
 
 
-class Arena:
-    """A batch of games, each replaced as it ends. Without a speaker they have no commands."""
+class RolloutCollector:
+    """A batch of games, each replaced as it ends. Without a new_commander they have no commands."""
 
     def __init__(
         self,
         executor: NeuralExecutor,
         size: int,
         mid_game_states: Records,
-        speaker: Speaker | None = None,
+        new_commander: CommanderFactory | None = None,
     ) -> None:
-        self.network, self.speaker = executor.network, speaker
+        self.network, self.new_commander = executor.network, new_commander
         self.embed = cache(lambda text: executor.reader.embed([text]))
         self.games = Games(np.zeros(size, GAME))
         self.texts: list[str | None] = [None] * size
@@ -65,7 +64,7 @@ class Arena:
         if not self._started:
             self._restart(np.arange(len(games)), rng)
             self._started = True
-        commander = self.speaker(rng) if self.speaker else None
+        commander = self.new_commander(rng) if self.new_commander else None
         seen, commands, made, ended, won = [], [], [], [], []
         states, leads = [describe(games.state)], [lead(games.state)]
         for _ in range(decisions):

@@ -7,7 +7,7 @@ import numpy as np
 from agent.demonstrations.places import HEADINGS
 from agent.evaluation.obedience.trace import Sightings, Trace, firsts, gap, where
 from agent.language.meaning import Clause, Meaning, Place, Verb
-from agent.policy.survey import MIDDLE
+from agent.policy.landmarks import MIDDLE
 from game_server.minirts.rules import (
     COST,
     FACTORIES,

@@ -4,8 +4,8 @@ from random import Random
 
 import numpy as np
 
+from agent.commanders.paper import enemy_of
 from agent.demonstrations.synthetic import Pair
-from agent.evaluation.commanders import enemy_of
 from game_server.minirts.batch import new_game
 from game_server.minirts.observation import Side
 from game_server.minirts.players import Player

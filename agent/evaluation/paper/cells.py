@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scipy.stats import ttest_1samp
 
-from agent.evaluation.lineup import commander_named
+from agent.commanders.registry import commander_named
 from agent.evaluation.obedience.trials import TrialSet
 from agent.evaluation.paper.agreement import agreement
 from agent.evaluation.protocol import build_success, play, wilson, win_rate

@@ -6,7 +6,7 @@ from agent.demonstrations.dataset import Demonstrations
 from agent.policy.actions import to_choices
 from agent.policy.distribution import score
 from agent.policy.executor import NeuralExecutor
-from agent.training.lessons import Examples, nll
+from agent.training.demo_sampler import Examples, nll
 from agent.training.run import descend
 
 

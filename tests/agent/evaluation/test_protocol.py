@@ -5,8 +5,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from agent.evaluation.commanders import MINE, adversary, enemy_of, garble, oracle
-from agent.evaluation.lineup import commander_named
+from agent.commanders.paper import MINE, adversary, enemy_of, garble, oracle
+from agent.commanders.registry import commander_named
 from agent.evaluation.protocol import build_success, play, wilson, win_rate
 from agent.policy.registry import load_executor
 from game_server.minirts.game import MiniRTS

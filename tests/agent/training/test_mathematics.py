@@ -7,12 +7,12 @@ import torch
 
 from agent.policy.executor import NeuralExecutor
 from agent.training.bc import BATCH
+from agent.training.demo_sampler import DemoSampler, Examples
 from agent.training.irl import REWARD_WEIGHT, command_reward, discrimination_loss, in_half_the_games
-from agent.training.lessons import Examples, Lessons
 from agent.training.ppo import PPO, PPOOptions, advantages, clipped_loss, shaped_rewards
 from agent.training.red import PHASE_ITERATIONS, QUEUE_SIZE, WinQueue, distillation_batch, train_red
 from agent.training.rl import train_rl
-from agent.training.rollouts import Arena, Rollout
+from agent.training.rollouts import Rollout, RolloutCollector
 from game_server.minirts.rules import MAX_DECISIONS
 
 
@@ -60,17 +60,19 @@ def test_the_learned_reward_is_clipped_centred_and_paid_only_under_a_command():
 
 
 def test_irl_plays_half_its_games_with_no_command(demonstrations):
-    speaker = in_half_the_games(lambda rng: lambda seen, games, in_force: ["mine"] * len(seen))
-    arena = Arena(NeuralExecutor(), 4, demonstrations.states, speaker)
-    commands = arena.play(3, np.random.default_rng(0)).examples.commands
+    new_commander = in_half_the_games(
+        lambda rng: lambda seen, games, in_force: ["mine"] * len(seen)
+    )
+    collector = RolloutCollector(NeuralExecutor(), 4, demonstrations.states, new_commander)
+    commands = collector.play(3, np.random.default_rng(0)).examples.commands
     assert commands.any(1).reshape(3, 4).tolist() == [[True, False, True, False]] * 3
 
 
 def small_ppo(demonstrations, folder):
     """An iteration is 32 decisions."""
     executor, options = NeuralExecutor(), PPOOptions(games=4, decisions=8, warm_up_iterations=2)
-    arena = Arena(executor, 4, demonstrations.states)
-    return PPO(arena, Lessons(demonstrations, executor.reader), options, folder, "test", 0)
+    collector = RolloutCollector(executor, 4, demonstrations.states)
+    return PPO(collector, DemoSampler(demonstrations, executor.reader), options, folder, "test", 0)
 
 
 @pytest.mark.parametrize(
@@ -91,8 +93,8 @@ def test_the_policy_is_frozen_while_the_value_head_warms_up(method, demonstratio
 
 def test_red_distils_after_a_whole_ppo_phase_and_ends_by_distilling(demonstrations, tmp_path):
     ppo, iterations = small_ppo(demonstrations, tmp_path), []
-    sample = ppo.lessons.sample
-    ppo.lessons.sample = lambda *args: iterations.append(ppo.run.done + 1) or sample(*args)
+    sample = ppo.demos.sample
+    ppo.demos.sample = lambda *args: iterations.append(ppo.run.done + 1) or sample(*args)
     train_red(ppo, 25 * 32, 1, 1)
     assert iterations == 3 * [5] + 20 * [25]
 
@@ -105,11 +107,11 @@ def test_a_ppo_phase_outlasts_the_longest_game_and_the_queue():
 
 def marked_rollout(demonstrations, ended, won):
     """Two games. Each decision's tick is minus its row, from 1."""
-    lessons = Lessons(demonstrations, NeuralExecutor().reader)
-    seen, _, choices = lessons.sample(np.random.default_rng(0), np.size(ended))
+    demos = DemoSampler(demonstrations, NeuralExecutor().reader)
+    seen, _, choices = demos.sample(np.random.default_rng(0), np.size(ended))
     seen["tick"] = -1 - np.arange(len(seen))
     examples = Examples.uncommanded(seen, choices)
-    return lessons, Rollout(examples, None, None, None, None, np.array(ended), np.array(won))
+    return demos, Rollout(examples, None, None, None, None, np.array(ended), np.array(won))
 
 
 def test_the_queue_keeps_whole_won_games_and_nothing_else(demonstrations):
@@ -124,9 +126,9 @@ def test_the_queue_keeps_whole_won_games_and_nothing_else(demonstrations):
 
 @pytest.mark.parametrize(("own", "kept"), [(1, 1), (2, 1), (1, 0.25)])
 def test_red_mixes_its_wins_with_demonstrations_in_the_stated_ratio(demonstrations, own, kept):
-    lessons, rollout = marked_rollout(demonstrations, [[True, True]], [[True, True]])
+    demos, rollout = marked_rollout(demonstrations, [[True, True]], [[True, True]])
     (wins := WinQueue(capacity=10)).add(rollout)
-    batch = distillation_batch(lessons, wins, np.random.default_rng(0), own, kept)
+    batch = distillation_batch(demos, wins, np.random.default_rng(0), own, kept)
     played = batch.observations["tick"] < 0
     assert (played.sum(), (~played).sum()) == (own * BATCH, kept * BATCH)
     assert not batch.commands[played].any()

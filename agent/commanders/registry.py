@@ -2,25 +2,18 @@
 
 import numpy as np
 
-from agent.evaluation.commanders import (
-    NOISES,
-    Commander,
-    adversary,
-    by_rule,
-    no_command,
-    noisy_oracle,
-    oracle,
-)
-from agent.evaluation.repertoire import Repertoire
+from agent.commanders.base import Commander, by_rule, no_command
+from agent.commanders.model import CommanderModel
+from agent.commanders.paper import NOISES, adversary, noisy_oracle, oracle
 
 
 def commander_named(name: str, seed: int, chance: float = 1.0) -> Commander:
     """`chance` is how often Random speaks. A name in `NOISES` is the Oracle, garbled that way."""
     rng = np.random.default_rng(seed % 2**64)
     if name == "random":
-        return Repertoire.load().random(rng, chance)
+        return CommanderModel.load().random(rng, chance)
     if name == "proxy":
-        return Repertoire.load().proxy(rng)
+        return CommanderModel.load().proxy(rng)
     if name in NOISES:
         return by_rule(noisy_oracle(name, seed))
     return {"na": no_command, "oracle": by_rule(oracle), "adversarial": by_rule(adversary)}[name]

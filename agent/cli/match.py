@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from webapp.game_options import games_option, json_option, seed_option
+from agent.cli.options import games_option, json_option, seed_option
 
 
 @click.command("match")

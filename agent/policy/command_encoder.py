@@ -13,7 +13,7 @@ LSTM_WIDTH = 96
 COMMAND_WIDTH = 128
 
 
-class Reader(nn.Module):
+class CommandEncoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.pieces = nn.EmbeddingBag(BUCKETS, WORD_WIDTH, mode="mean")

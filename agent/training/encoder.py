@@ -14,7 +14,7 @@ from agent.demonstrations.requests import MAKING_VERBS, random_meaning
 from agent.language.grammar import phrase
 from agent.language.meaning import Clause, Meaning, Verb
 from agent.language.tokens import words
-from agent.policy.reader import COMMAND_WIDTH, Reader
+from agent.policy.command_encoder import COMMAND_WIDTH, CommandEncoder
 from agent.training import ranks
 from agent.training.run import Run, descend, ramp
 from game_server.minirts.rules import TYPE_COUNT
@@ -45,7 +45,7 @@ def _fields(clause: Clause | None) -> list[int]:
     return [ABSENT if value is None else int(value) for value in fields]
 
 
-def train_reader(reader: Reader, folder: Path, seed: int, phrasings: int) -> Run:
+def train_reader(reader: CommandEncoder, folder: Path, seed: int, phrasings: int) -> Run:
     probe = nn.Linear(COMMAND_WIDTH, len(probe_labels((Clause(Verb.CHAT),))) * CLASSES)
     optimiser = torch.optim.AdamW([*reader.parameters(), *probe.parameters()], fused=True)
     run = Run(folder, "reader", seed, {"reader": reader, "probe": probe}, optimiser)

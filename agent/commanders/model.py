@@ -11,15 +11,15 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from agent.evaluation.commanders import Commander, Texts
+from agent.commanders.base import Commander, Texts
 from agent.policy.features import GAME_FEATURES, encode, forget_commands
 from agent.policy.registry import WEIGHTS
 from game_server.minirts.state import Records
 
-SHIPPED_REPERTOIRE = WEIGHTS / "commanders.safetensors"
+SHIPPED_MODEL = WEIGHTS / "commanders.safetensors"
 
 
-class Repertoire(nn.Module):
+class CommanderModel(nn.Module):
     durations: Tensor  # each text's mean time in force, in decisions
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -31,11 +31,11 @@ class Repertoire(nn.Module):
         self.register_buffer("durations", torch.ones(len(texts)))
 
     @classmethod
-    def load(cls, path: Path = SHIPPED_REPERTOIRE) -> "Repertoire":
+    def load(cls, path: Path = SHIPPED_MODEL) -> "CommanderModel":
         with safe_open(path, "pt") as file:
-            repertoire = cls(json.loads(file.metadata()["texts"]))
-        repertoire.load_state_dict(load_file(path))
-        return repertoire
+            model = cls(json.loads(file.metadata()["texts"]))
+        model.load_state_dict(load_file(path))
+        return model
 
     def save(self, path: Path, training: dict[str, Any]) -> None:
         metadata = {"texts": json.dumps(self.texts), "training": json.dumps(training)}

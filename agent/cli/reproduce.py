@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from agent.cli.options import games_option, open_executor, seed_option
 from agent.policy.registry import SHIPPED
-from webapp.game_options import games_option, open_executor, seed_option
 
 NAMES = ("table1", "table2", "table3", "figure2", "figure4")
 QUICK_GAMES = 60

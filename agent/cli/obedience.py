@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from webapp.game_options import executor_option, json_option, open_executor
+from agent.cli.options import executor_option, json_option, open_executor
 
 if TYPE_CHECKING:
     from agent.evaluation.obedience.measure import Obedience

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from webapp.game_options import (
+from agent.cli.options import (
     executor_option,
     games_option,
     json_option,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from webapp.game_options import executor_option, open_executor
+from agent.cli.options import executor_option, open_executor
 
 
 @click.command("run")

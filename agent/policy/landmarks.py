@@ -13,7 +13,7 @@ from game_server.minirts.observation import Side
 from game_server.minirts.rules import IS_MOBILE, MAP_SIZE, NOTHING, OrderKind, UnitType
 from game_server.minirts.state import Record, Rows
 
-_MODULES = ("survey", "features", "target_features", "actions")
+_MODULES = ("landmarks", "features", "target_features", "actions")
 compiled = Compiler(*state.compiled.sources, *(Path(__file__).with_stem(m) for m in _MODULES))
 
 Point = tuple[float, float]

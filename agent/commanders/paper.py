@@ -1,23 +1,18 @@
 """The paper's scripted commanders."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from random import Random
 
 import numpy as np
 
+from agent.commanders.base import Rule
 from agent.language.grammar import plain
 from agent.language.meaning import Clause, Verb, Who
 from agent.language.vocabulary import command_words
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import COUNTER, DECISION_TICKS, MADE_BY, SOLDIERS, UnitType
-from game_server.minirts.state import Record, Records
-
-Texts = Sequence[str | None]
-# From a batch's observations, game numbers and commands in force, to its next commands.
-Commander = Callable[[Records, Sequence[int], Texts], Texts]
-# A commander of one game, given its observation and number.
-Rule = Callable[[Record, int], str | None]
+from game_server.minirts.state import Record
 
 MINE = plain((Clause(Verb.MINE, who=Who.ALL, who_type=UnitType.PEASANT),))
 MELEE = (UnitType.SPEARMAN, UnitType.SWORDMAN, UnitType.CAVALRY)
@@ -44,14 +39,6 @@ def train_command(unit_type: UnitType) -> str:
 @cache
 def factory_command(soldier: UnitType) -> str:
     return plain((Clause(Verb.BUILD, UnitType(MADE_BY[soldier]), 1),))
-
-
-def by_rule(rule: Rule) -> Commander:
-    return lambda observations, games, _: list(map(rule, observations, games))
-
-
-def no_command(observations: Records, games: Sequence[int], in_force: Texts) -> Texts:
-    return [None] * len(games)
 
 
 def oracle(seen: Record, game: int) -> str | None:

@@ -11,10 +11,10 @@ from torch import Tensor
 
 from agent.demonstrations.dataset import Demonstrations
 from agent.policy.actions import to_choices
+from agent.policy.command_encoder import COMMAND_WIDTH, CommandEncoder
 from agent.policy.distribution import score
 from agent.policy.features import forget_commands
 from agent.policy.network import Network
-from agent.policy.reader import COMMAND_WIDTH, Reader
 from game_server.minirts.state import Records, join
 
 VALIDATION_SIZE = 8192
@@ -49,7 +49,7 @@ def nll(network: Network, examples: Examples) -> Tensor:
 class _Source:
     """One set of demonstrations. The reader is frozen, so each text is embedded only once."""
 
-    def __init__(self, demonstrations: Demonstrations, reader: Reader) -> None:
+    def __init__(self, demonstrations: Demonstrations, reader: CommandEncoder) -> None:
         self.demonstrations = demonstrations
         self.embeddings = reader.embed(demonstrations.texts)
         held_out = demonstrations.held_out
@@ -75,13 +75,13 @@ def _rows(mask: NDArray[np.bool_], otherwise: NDArray[np.int64]) -> NDArray[np.i
     return np.flatnonzero(mask) if mask.any() else otherwise
 
 
-class Lessons:
+class DemoSampler:
     """Draws from each set of demonstrations by its share, or by its size if none are given."""
 
     def __init__(
         self,
         demonstrations: Demonstrations | Sequence[Demonstrations],
-        reader: Reader,
+        reader: CommandEncoder,
         shares: Sequence[float] = (),
     ) -> None:
         sets = [demonstrations] if isinstance(demonstrations, Demonstrations) else demonstrations

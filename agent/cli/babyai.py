@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from agent.cli.options import json_option
 from agent.policy.registry import WEIGHTS
-from webapp.game_options import json_option
 
 if TYPE_CHECKING:
     from agent.cerlla.proposers import Proposer

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from webapp.game_options import (
+from agent.cli.options import (
     executor_option,
     games_option,
     json_option,
@@ -33,8 +33,8 @@ def command(executor: str, commander: str, games: int, seed: int, as_json: bool)
     from rich.console import Console
     from rich.progress import track
 
+    from agent.commanders.registry import commander_named
     from agent.evaluation.compliance import Compliance
-    from agent.evaluation.lineup import commander_named
     from agent.evaluation.protocol import play, win_rate
 
     watched = Compliance(open_executor(executor))

@@ -1,0 +1,3 @@
+"""The research commands. Each is a module with a `command`, which `grounded` loads when used."""
+
+COMMANDS = ("babyai", "builds", "demos", "eval", "match", "obedience", "reproduce", "run", "train")

@@ -1,0 +1,1 @@
+"""Commanders: programs that type commands. Training and evaluation both use them."""
