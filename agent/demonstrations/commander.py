@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent.demonstrations.requests import MOBILE, random_meaning
 from agent.language.meaning import Clause, Meaning, Verb, Who
+from agent.language.random_clauses import MOBILE
+from agent.language.random_plans import random_meaning
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import COUNTER, IS_SOLDIER, MADE_BY, SOLDIERS, TYPE_COUNT, UnitType
 from game_server.minirts.state import Record

@@ -10,10 +10,10 @@ from agent.demonstrations.commander import ScriptedCommander, owned_types
 from agent.demonstrations.dataset import LABEL
 from agent.demonstrations.executor import carry_out
 from agent.demonstrations.groups import to_clauses
-from agent.demonstrations.requests import random_meaning
 from agent.demonstrations.writer import Writer
 from agent.language.grammar import phrase
 from agent.language.meaning import Meaning
+from agent.language.random_plans import random_meaning
 from game_server.minirts.batch import Games, new_game
 from game_server.minirts.orders import new_orders
 from game_server.minirts.players import Player

@@ -10,9 +10,9 @@ from random import Random
 import torch
 from torch import nn
 
-from agent.demonstrations.requests import MAKING_VERBS, random_meaning
 from agent.language.grammar import phrase
-from agent.language.meaning import Clause, Meaning, Verb
+from agent.language.meaning import MAKING_VERBS, Clause, Meaning, Verb
+from agent.language.random_plans import random_meaning
 from agent.language.tokens import words
 from agent.policy.command_encoder import COMMAND_WIDTH, CommandEncoder
 from agent.training import ranks

@@ -14,6 +14,9 @@ SIGHT = 7  # Manhattan distance
 DECISION_TICKS = 50
 MAX_DECISIONS = 256
 TICK_LIMIT = MAX_DECISIONS * DECISION_TICKS
+TICKS_PER_SECOND = 50  # on the game's clock
+MAX_PARTS = 5  # of one command
+CHORES = MAX_PARTS  # the index of orders that serve no part, such as putting idle peasants to work
 
 COLLISION_DISTANCE = 0.72
 BULLET_SPEED = 0.2

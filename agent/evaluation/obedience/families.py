@@ -6,8 +6,9 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from agent.demonstrations.requests import random_clause, random_meaning
 from agent.language.meaning import Clause, Meaning, Place, Verb, Who
+from agent.language.random_clauses import random_clause
+from agent.language.random_plans import random_meaning
 from game_server.minirts.rules import UnitType
 
 PHRASINGS = Path(__file__).parent.parent / "phrasings"

@@ -1,0 +1,272 @@
+"""Whole plans, drawn at random from clauses and from the runs of clauses that people type."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations, pairwise
+from random import Random
+
+from agent.language.meaning import (
+    DIRECTING_VERBS,
+    MAKING_VERBS,
+    Clause,
+    Condition,
+    Meaning,
+    Place,
+    Verb,
+    When,
+    Who,
+)
+from agent.language.random_clauses import (
+    EVERY_TYPE,
+    MOBILE,
+    Owned,
+    can_end,
+    random_action,
+    random_clause,
+    random_condition,
+    random_count,
+    random_seconds,
+    random_type,
+    with_random_end,
+    with_random_group,
+)
+from game_server.minirts.rules import MAX_PARTS, SOLDIERS, UnitType
+
+THEN = Condition(When.AFTER)
+PLAN_SHARE = 0.5  # of commands: those with more than one plain clause
+_ALONE = {Verb.CHAT: 3, Verb.UNKNOWN: 5, Verb.HAND_OVER: 1.5, Verb.CANCEL: 2.5}  # percent
+
+
+def random_meaning(rng: Random, owned: Owned = EVERY_TYPE, plans: float = PLAN_SHARE) -> Meaning:
+    """A command to train on, so never one that is held out."""
+    while True:
+        if rng.random() < plans:
+            meaning = random_plan(rng, owned)
+        elif rng.random() < sum(_ALONE.values()) / 100:
+            meaning = (Clause(rng.choices(list(_ALONE), list(_ALONE.values()))[0]),)
+        else:
+            meaning = (random_clause(rng, owned),)
+        if not is_held_out(meaning):
+            return meaning
+
+
+def is_held_out(meaning: Meaning) -> bool:
+    """Combinations that no training sees, so that composition can be measured."""
+    starts = {(clause.verb, clause.start.kind) for clause in meaning}
+    turns = {(a.verb, b.verb) for a, b in pairwise(meaning) if b.start.kind == When.AFTER}
+    return bool(
+        starts & {(Verb.SCOUT, When.GOLD), (Verb.GROUP_UP, When.TIME)}
+        or turns & {(Verb.RETREAT, Verb.BUILD), (Verb.BUILD, Verb.GROUP_UP)}
+    )
+
+
+def random_plan(rng: Random, owned: Owned = EVERY_TYPE, parts: int = 0) -> Meaning:
+    """Several parts, or one with a start or an end. By default, of any length."""
+    parts = parts or rng.choices(range(1, MAX_PARTS + 1), (3, 9, 5, 3, 2))[0]
+    plan: Meaning = ()
+    misfits = 0
+    while len(plan) < parts:
+        first, *rest = rng.choices(list(_PIECES), list(_PIECES.values()))[0](rng, owned)
+        longer = (*plan, _started(first, plan, parts == 1, rng, owned), *rest)
+        if len(longer) <= parts and is_coherent(longer) and not _ends_early(longer, parts):
+            plan = longer
+        elif (misfits := misfits + 1) % 20 == 0:
+            plan = ()
+    return plan
+
+
+def _ends_early(plan: Meaning, parts: int) -> bool:
+    return plan[-1].verb == Verb.HAND_OVER and len(plan) < parts
+
+
+def _started(clause: Clause, before: Meaning, alone: bool, rng: Random, owned: Owned) -> Clause:
+    if can_end(clause) and rng.random() < (0.4 if alone else 0.1):
+        clause = with_random_end(clause, rng, owned)
+        alone = False
+    draw = rng.random()
+    if alone or draw < 0.15:
+        start = random_condition(rng, owned)
+    elif before and (draw < 0.45 or (before[-1].until.kind and draw < 0.8)):
+        waits = rng.random() < 0.12 and not before[-1].until.kind
+        start = Condition(When.AFTER, None, random_seconds(rng) if waits else 0)
+    elif before and before[-1].start.kind and draw < 0.7:
+        start = Condition(When.WITH)
+    else:
+        return clause
+    return replace(clause, start=start)
+
+
+def one_clause(rng: Random, owned: Owned) -> Meaning:
+    return (random_clause(rng, owned),)
+
+
+def make_and_use(rng: Random, owned: Owned) -> Meaning:
+    """A counted batch sets out together; an open-ended stream, as each one comes."""
+    what = rng.choice(MOBILE)
+    count = rng.choice((0, 1, random_count(rng), random_count(rng)))
+    verbs = [Verb.MOVE, Verb.MOVE, Verb.DEFEND, Verb.ATTACK, Verb.ATTACK]
+    verbs += [Verb.MINE] * 5 * (what == UnitType.PEASANT) + [Verb.SCOUT] * 5 * (0 < count < 3)
+    use = replace(random_action(rng, owned, rng.choice(verbs)), who=Who.THEM)
+    return Clause(Verb.TRAIN, what, count), replace(use, start=THEN) if count else use
+
+
+def make_until_enough(rng: Random, owned: Owned) -> Meaning:
+    """As in "make spearmen, and attack when we have 5"."""
+    what = rng.choice((*SOLDIERS, None))
+    use = random_action(rng, owned, rng.choice((Verb.ATTACK,) * 5 + (Verb.MOVE,)))
+    enough = Condition(When.HAVE, what, random_count(rng, 2))
+    return Clause(Verb.TRAIN, what), replace(use, start=enough)
+
+
+def _going_on(first: Clause, later: list[Clause], rng: Random) -> Meaning:
+    """With nobody named at first, nobody is named later either."""
+    who = Who.ANY if first.who == Who.ANY and not _spares(first) else Who.THEM
+    starts = (
+        Condition(When.AFTER, None, random_seconds(rng) * (rng.random() < 0.1)) for _ in later
+    )
+    return first, *(replace(c, who=who, start=s) for c, s in zip(later, starts, strict=True))
+
+
+def route(rng: Random, owned: Owned) -> Meaning:
+    """Waypoints, which may end in a fight or a return."""
+    verbs = [Verb.MOVE] * rng.choices((0, 1, 2, 3), (10, 8, 3, 1))[0]
+    if not verbs or rng.random() < 0.35:
+        ends = (Verb.RETREAT, Verb.ATTACK, Verb.DEFEND, Verb.SPREAD_OUT, Verb.GROUP_UP)
+        verbs.append(rng.choices(ends, (8, 8, 1, 1, 1))[0])
+    first = random_clause(rng, owned, rng.choices((Verb.MOVE, Verb.GROUP_UP), (9, 1))[0])
+    return _going_on(first, [random_action(rng, owned, verb) for verb in verbs], rng)
+
+
+def targets_in_turn(rng: Random, owned: Owned) -> Meaning:
+    first, *later = (Clause(Verb.ATTACK, what) for what in rng.sample(EVERY_TYPE, 3))
+    later = later[: rng.choice((1, 1, 1, 2))]
+    last = rng.choice((UnitType.PEASANT, UnitType.TOWN_HALL, None, *[later[-1].what] * 3))
+    later[-1] = Clause(Verb.RETREAT) if last is None else Clause(Verb.ATTACK, last)
+    return _going_on(with_random_group(first, rng, owned), later, rng)
+
+
+def scout_and_return(rng: Random, owned: Owned) -> Meaning:
+    return random_clause(rng, owned, Verb.SCOUT), Clause(Verb.RETREAT, who=Who.THEM, start=THEN)
+
+
+def go_and_fall_back(rng: Random, owned: Owned) -> Meaning:
+    """As in "attack, and retreat if you see dragons"."""
+    first = random_clause(rng, owned, rng.choice((Verb.ATTACK, Verb.MOVE, Verb.SCOUT)))
+    start = random_condition(rng, owned, rng.choice((When.SEEN, When.TIME, When.ATTACKED)))
+    unnamed = first.who == Who.ANY and first.verb != Verb.SCOUT and not _spares(first)
+    return first, Clause(Verb.RETREAT, who=Who.ANY if unnamed else Who.THEM, start=start)
+
+
+def division(rng: Random, owned: Owned) -> Meaning:
+    """Some units do one thing, and the rest or some more of them another."""
+    who_type = rng.choice((None, UnitType.PEASANT, random_type(rng, owned)))
+    verbs = [Verb.MOVE, Verb.MOVE, Verb.ATTACK, Verb.ATTACK, Verb.DEFEND, Verb.RETREAT]
+    verbs += [Verb.MINE] * 5 * (who_type == UnitType.PEASANT)
+    shares = rng.choices(
+        (
+            (Who.HALF, Who.REST),
+            (Who.COUNT, Who.REST),
+            (Who.COUNT,) * 2,
+            (Who.COUNT,) * 2 + (Who.REST,),
+        ),
+        (4, 5, 2, 1),
+    )[0]
+    parts = []
+    for who in shares:
+        scouts = who == Who.COUNT and rng.random() < 0.15
+        action = random_action(rng, owned, Verb.SCOUT if scouts else rng.choice(verbs))
+        count = rng.choices((1, 2, 3, 4, 5), (4, 5, 3 * (not scouts), not scouts, not scouts))[0]
+        parts.append(replace(action, who=who, who_type=who_type, count=count * (who == Who.COUNT)))
+    return tuple(parts)
+
+
+def two_mines(rng: Random, owned: Owned) -> Meaning:
+    first = Clause(Verb.MINE, who=Who.HALF, who_type=UnitType.PEASANT)
+    second = replace(first, who=Who.REST, place=Place.OTHER_MINE)
+    if rng.random() < 0.4:
+        first = replace(first, who=Who.COUNT, count=rng.randint(1, 5))
+        if rng.random() < 0.5:
+            second = replace(second, who=Who.COUNT, count=rng.randint(1, 5))
+    return first, second
+
+
+def _only(verb: Verb) -> Callable[[Random, Owned], Meaning]:
+    return lambda rng, owned: (Clause(verb),)
+
+
+_PIECES = {
+    one_clause: 62,
+    make_and_use: 7,
+    make_until_enough: 6,
+    route: 7,
+    targets_in_turn: 3,
+    scout_and_return: 2,
+    go_and_fall_back: 2,
+    division: 6,
+    two_mines: 1.5,
+    _only(Verb.UNKNOWN): 5,
+    _only(Verb.HAND_OVER): 1.5,
+    _only(Verb.CANCEL): 1,
+}
+
+
+def is_coherent(plan: Meaning) -> bool:
+    """The parts do not contradict each other, or ask two things of one unit at once."""
+    timed = [clause.start.kind != When.NOW for clause in plan]
+    for at, clause in enumerate(plan):
+        at_once = (Verb.UNKNOWN, Verb.CANCEL, Verb.NO_ATTACK, Verb.NO_MAKE)
+        if clause.verb in at_once and timed[at]:
+            return False
+        if clause.start.kind == When.TIME and any(timed[:at]):
+            return False  # its time could run from the command or from the part before
+        if (clause.verb == Verb.CANCEL and at) or (clause.verb == Verb.AGAIN and len(plan) > 1):
+            return False
+    for first, second in pairwise(plan):
+        if first.verb == second.verb == Verb.UNKNOWN:
+            return False
+        if second.start.kind == When.AFTER and (first.verb, first.what) == _WINNING:
+            return False
+        if first.verb == second.verb == Verb.MOVE and first.place == second.place:
+            return False
+    return all(_fit_together(first, second) for first, second in combinations(plan, 2))
+
+
+_WINNING = (Verb.ATTACK, UnitType.TOWN_HALL)
+
+
+def _fit_together(first: Clause, second: Clause) -> bool:
+    verbs = {first.verb, second.verb}
+    if verbs <= {*MAKING_VERBS, Verb.NO_MAKE}:
+        if Verb.NO_MAKE in verbs or Verb.TRAIN_OTHER in verbs:
+            named = None not in (first.what, second.what) and Verb.TRAIN_OTHER not in verbs
+            return named and first.what != second.what
+        return not _made(first) & _made(second) or bool(first.count and second.start.kind)
+    if Verb.NO_ATTACK in verbs:
+        return not _claims(first) & _claims(second)
+    if (first.verb, first.what, first.place) == (second.verb, second.what, second.place):
+        return first.verb == Verb.UNKNOWN or not _claims(first) & _claims(second)
+    if first.start.kind or second.start.kind or second.who in (Who.REST, Who.THEM):
+        return True
+    few = (Who.COUNT, Who.HALF)
+    if Verb.SCOUT in verbs or first.who in few or second.who == Who.COUNT:
+        return True
+    return not _claims(first) & _claims(second)
+
+
+def _spares(clause: Clause) -> bool:
+    return clause.spared is not None or clause.spared_count > 0
+
+
+def _made(clause: Clause) -> set[UnitType]:
+    return set(SOLDIERS) if clause.what is None else {clause.what}
+
+
+def _claims(clause: Clause) -> set[UnitType]:
+    if clause.verb not in (*DIRECTING_VERBS, Verb.NO_ATTACK):
+        return set()
+    if clause.who_type is not None:
+        return {clause.who_type}
+    if clause.verb == Verb.SCOUT:
+        return {UnitType.PEASANT}
+    everyone = clause.who in (Who.ALL, Who.NEW, Who.THEM)
+    return set(MOBILE if everyone else SOLDIERS) - {clause.spared}
