@@ -1,9 +1,8 @@
 import zlib
 
-import numpy as np
 import pytest
 
-from agent.language.tokens import BUCKETS, MAX_WORDS, tokenise, words
+from agent.language.tokens import BUCKETS, MARKS, MAX_WORDS, tokenise, words
 
 
 @pytest.mark.parametrize(
@@ -37,11 +36,11 @@ def test_a_batch_is_its_texts_end_to_end():
     assert batch.lengths.tolist() == [2, 1, 1]
     assert batch.offsets.tolist() == [0, 3, 13, 14]
     assert batch.pieces.tolist() == [i for text in texts for i in tokenise([text]).pieces]
-    assert all(array.dtype == np.int64 and array.flags.writeable for array in batch)
+    assert all(array.flags.writeable for array in batch)
 
 
 def test_an_empty_batch_gives_empty_arrays():
-    assert [array.shape for array in tokenise([])] == [(0,)] * 3
+    assert [len(array) for array in tokenise([])] == [0] * 5
 
 
 def test_long_input_is_cut():
@@ -51,3 +50,9 @@ def test_long_input_is_cut():
 
 def test_a_lone_surrogate_is_no_word():
     assert tokenise(["go \ud800"]).lengths.tolist() == [1]
+
+
+def test_punctuation_is_flagged_on_the_word_before_it():
+    marks = tokenise(["...stop, north-east\uff1f! go"]).marks
+    kinds = ["".join(kind[0] for kind, on in zip(MARKS, row, strict=True) if on) for row in marks]
+    assert kinds == [", ", "-", ".? ", " "]
