@@ -10,9 +10,10 @@ import numpy as np
 from agent.demonstrations.executor import carry_out
 from agent.demonstrations.groups import to_clauses
 from agent.evaluation.obedience.checks import calls_for, fault, steps_allowed
-from agent.evaluation.obedience.families import CHAT, FAMILIES, draw_meaning, read_phrasings
+from agent.evaluation.obedience.families import CHAT, FAMILIES, draw_meaning
 from agent.evaluation.obedience.situations import situations
 from agent.evaluation.obedience.trace import Trace, follow
+from agent.evaluation.phrasings import read_phrasings
 from agent.language.grammar import phrase
 from agent.language.meaning import Meaning
 from agent.language.random_clauses import MOBILE

@@ -3,9 +3,10 @@
 import pytest
 
 from agent.evaluation.obedience.checks import fault, steps_allowed
-from agent.evaluation.obedience.families import FAMILIES, read_phrasings
+from agent.evaluation.obedience.families import FAMILIES
 from agent.evaluation.obedience.trace import follow
 from agent.evaluation.obedience.trials import Trial, TrialSet, witness
+from agent.evaluation.phrasings import read_phrasings
 from agent.language.meaning import Clause, Place, Verb
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.orders import new_orders
