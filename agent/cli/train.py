@@ -44,6 +44,7 @@ def _kept(name: str, kind: click.ParamType[Any], text: str) -> Callable[[Any], A
     click.FloatRange(0, 1, max_open=True),
     "With --demos, the share of each batch that is synthetic.",
 )
+@_kept("init", click.STRING, "Start BC from this checkpoint: a name or a path.")
 @_kept("seed", click.IntRange(0, 2**32), "Seeds every stage.")
 @_kept("phrasings", COUNT, "Texts that pre-train the command encoder.")
 @_kept("games", click.IntRange(min=2), "Games of synthetic demonstration.")

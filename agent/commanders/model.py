@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from agent.commanders.base import Commander, Texts
-from agent.policy.features import GAME_FEATURES, encode, forget_commands
+from agent.policy.features import GAME_STATE_FEATURES, encode_uncommanded
 from agent.policy.registry import WEIGHTS
 from game_server.minirts.state import Records
 
@@ -26,7 +26,7 @@ class CommanderModel(nn.Module):
         super().__init__()
         self.texts = list(texts)
         self.pick = nn.Sequential(
-            nn.Linear(GAME_FEATURES, 64), nn.ReLU(), nn.Linear(64, len(texts))
+            nn.Linear(GAME_STATE_FEATURES, 64), nn.ReLU(), nn.Linear(64, len(texts))
         )
         self.register_buffer("durations", torch.ones(len(texts)))
 
@@ -45,7 +45,8 @@ class CommanderModel(nn.Module):
 
     def forward(self, observations: Records) -> Tensor:
         """The logits of each text being the next command."""
-        logits: Tensor = self.pick(torch.as_tensor(encode(forget_commands(observations)).games))
+        games = encode_uncommanded(observations).games[:, :GAME_STATE_FEATURES]
+        logits: Tensor = self.pick(torch.as_tensor(games))
         return logits
 
     def random(self, rng: np.random.Generator, chance: float = 1.0) -> Commander:

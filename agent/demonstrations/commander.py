@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.language.meaning import Clause, Meaning, Verb, Who
-from agent.language.random_clauses import MOBILE
+from agent.language.random_clauses import EVERY_TYPE, random_clause
 from agent.language.random_plans import random_meaning
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import COUNTER, IS_SOLDIER, MADE_BY, SOLDIERS, TYPE_COUNT, UnitType
@@ -24,30 +24,35 @@ _CLUES = {
 class Instruction(NamedTuple):
     meaning: Meaning
     decisions: int  # until the commander speaks again
-    planned: bool  # false for a whim
+    planned: bool  # false for a whim, and for play that does not try to win
 
 
 def owned_types(seen: Record) -> list[UnitType]:
     units = seen["units"][: seen["unit_count"]]
     present = set(units["type"][units["side"] == Side.OWN].tolist())
-    return [unit_type for unit_type in MOBILE if unit_type in present]
+    return [unit_type for unit_type in EVERY_TYPE if unit_type in present]
 
 
 class ScriptedCommander:
-    def __init__(self, rng: Random) -> None:
-        self.rng = rng
+    def __init__(self, rng: Random, lavish: bool = False, plans: bool = True) -> None:
+        """A lavish one raises a large, mixed army. Without `plans`, every command is one clause."""
+        self.rng, self.lavish, self.plans = rng, lavish, plans
         self.soldier = rng.choices(SOLDIERS, (4, 4, 4, 3, 3, 1))[0]
-        self.peasants = rng.randint(4, 9)
-        self.army = rng.randint(3, 7)
+        self.peasants = rng.randint(4, 9) + 5 * lavish
+        self.army = rng.randint(3, 7) * (3 if lavish else 1)
         self.scouts = rng.random() < 0.4
         self.adapts = rng.random() < 0.7
 
     def speak(self, seen: Record) -> Instruction:
-        if self.rng.random() < WHIM_SHARE:
-            meaning = random_meaning(self.rng, owned_types(seen))
-            return Instruction(meaning, self.rng.randint(1, 11), planned=False)
+        rng = self.rng
+        if rng.random() < (WHIM_SHARE / 3 if self.lavish else WHIM_SHARE):
+            owned = owned_types(seen)
+            whim = random_meaning(rng, owned, 0.2) if self.plans else (random_clause(rng, owned),)
+            return Instruction(whim, rng.randint(1, 11), planned=False)
+        if self.lavish and rng.random() < 0.3:
+            self.soldier = rng.choice(SOLDIERS)
         clause, decisions = self._plan(seen)
-        return Instruction((clause,), self.rng.randint(decisions // 2 + 1, decisions), planned=True)
+        return Instruction((clause,), rng.randint(decisions // 2 + 1, decisions), not self.lavish)
 
     def _plan(self, seen: Record) -> tuple[Clause, int]:
         rng = self.rng

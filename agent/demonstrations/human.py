@@ -57,7 +57,7 @@ class HumanGame(MiniRTS):
         super().__init__(seed, opponent)
         self._on_decision = on_decision
         self._rng = Random(seed)
-        self._commander = ScriptedCommander(self._rng)
+        self._commander = ScriptedCommander(self._rng, plans=False)
         self._commands = 0
         self._decision_at = 0
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.policy.actions import ACTION_KIND, ACTION_WHAT, selectable, to_choices
-from agent.policy.features import encode
+from agent.policy.features import encode_uncommanded
 from game_server.minirts.rules import OrderKind
 from game_server.minirts.state import Records, join
 
@@ -16,7 +16,7 @@ def within_masks(observations: Records, orders: Records) -> tuple[Records, NDArr
     """
     choices = to_choices(observations, orders)
     actions = np.ascontiguousarray(choices["action"])
-    legal = encode(observations).legal[np.arange(len(orders)), actions]
+    legal = encode_uncommanded(observations).legal[np.arange(len(orders)), actions]
     legal &= (ACTION_KIND[actions] == orders["kind"]) & (ACTION_WHAT[actions] == orders["what"])
     able, most = selectable(observations, actions)
     selected = able & (choices["selected"] > 0) & legal[:, None]

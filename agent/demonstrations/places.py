@@ -6,10 +6,22 @@ import numpy as np
 
 from agent.demonstrations.groups import compiled
 from agent.language.meaning import Place
-from agent.policy.landmarks import MIDDLE, Point, distance, gap_to_structure, home, leads, position
+from agent.policy.landmarks import (
+    MIDDLE,
+    Mask,
+    Point,
+    anchor_point,
+    centre_of,
+    distance,
+    gap_to_others,
+    gap_to_structure,
+    home,
+    leads,
+    position,
+)
 from game_server.minirts.grid import cell, has, is_land
 from game_server.minirts.observation import Side
-from game_server.minirts.rules import MAP_SIZE, NOTHING, UnitType
+from game_server.minirts.rules import MAP_SIZE, NOTHING, TYPE_COUNT, UnitType
 from game_server.minirts.state import Record
 
 # [place]: steps east and south.
@@ -22,15 +34,16 @@ for _place in Place:
 EDGE = 13.5  # from the middle to a place at the side of the map
 SIDE_OF_BASE = 5
 EXPANSION_DISTANCE = 7
+SPREAD = 4  # cells that a unit walks to spread out
 
 
 @compiled
-def best_mine(seen: Record, crowding: float, beyond: float) -> int:
+def best_mine(seen: Record, crowding: float, beyond: float, but: int) -> int:
     """The mine nearest home and farther than `beyond`, with `crowding` cells added per miner."""
     best, best_cost = NOTHING, np.inf
     for index in range(seen.unit_count):
         cost = distance(position(seen.units[index]), home(seen))
-        if seen.units[index].side == Side.MINE and cost > beyond:
+        if seen.units[index].side == Side.MINE and cost > beyond and index != but:
             for other in range(seen.unit_count):
                 cost += crowding * (seen.units[other].target == index)
             if cost < best_cost:
@@ -61,7 +74,7 @@ def destination(seen: Record, place: int, start: Point) -> Point:
         )
     if place == Place.CENTRE:
         return MIDDLE, MIDDLE
-    mine = best_mine(seen, 0.0, 0.0)
+    mine = best_mine(seen, 0.0, 0.0, NOTHING)
     if place == Place.MINE and mine != NOTHING:
         return position(seen.units[mine])
     x, y = home(seen)
@@ -69,13 +82,41 @@ def destination(seen: Record, place: int, start: Point) -> Point:
 
 
 @compiled
-def building_site(seen: Record, what: int, place: int) -> Point:
-    """A roomy cell on a ring round the place, towards the middle of the map."""
+def named_point(seen: Record, clause: Record) -> Point:
+    """Where a clause with a place of NEAR or BETWEEN points."""
+    anchors = np.zeros(TYPE_COUNT, np.bool_)
+    for anchor in (clause.anchor, clause.other_anchor):
+        anchors[anchor] |= anchor != NOTHING
+    return anchor_point(seen, anchors)
+
+
+@compiled
+def open_ground(seen: Record, group: Mask) -> Point:
+    """A cell a short walk from the group, as far as can be from the other units."""
+    start = centre_of(seen, group)
+    best, best_cost = start, np.inf
+    for row in range(cell(start[1]) - SPREAD - 1, cell(start[1]) + SPREAD + 2):
+        for column in range(cell(start[0]) - SPREAD - 1, cell(start[0]) + SPREAD + 2):
+            if is_land(seen.water, column, row):
+                spot = (float(column), float(row))
+                cost = 2 * abs(distance(spot, start) - SPREAD)
+                cost -= min(gap_to_others(seen, group, spot), 6.0)
+                if cost < best_cost:
+                    best, best_cost = spot, cost
+    return best
+
+
+@compiled
+def building_site(seen: Record, what: int, clause: Record) -> Point:
+    """A roomy cell on a ring round the clause's place, towards the middle of the map."""
+    place = int(clause.place)
     anchor, radius = home(seen), 3.0
     east, south = HEADINGS[place, 0], HEADINGS[place, 1]
     expanding = what == UnitType.TOWN_HALL and place in (Place.NOWHERE.value, Place.MINE.value)
-    mine = best_mine(seen, 0.0, float(EXPANSION_DISTANCE) if expanding else 0.0)
-    if (east and south) or place == Place.CENTRE:
+    mine = best_mine(seen, 0.0, float(EXPANSION_DISTANCE) if expanding else 0.0, NOTHING)
+    if place == Place.NEAR or place == Place.BETWEEN:
+        anchor, radius = named_point(seen, clause), 2.0 * (place == Place.NEAR)
+    elif (east and south) or place == Place.CENTRE:
         anchor, radius = destination(seen, place, anchor), 0.0
     elif east or south:
         x, y = anchor[0] + SIDE_OF_BASE * east, anchor[1] + SIDE_OF_BASE * south

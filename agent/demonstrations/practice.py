@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from agent.demonstrations.executor import carry_out
-from agent.demonstrations.groups import to_clauses
 from agent.language.meaning import Meaning
 from agent.language.tokens import words
+from agent.policy.parts import to_clauses
 from game_server.minirts.state import Records
 
 

@@ -1,13 +1,13 @@
 """How the scripted executor moves and fights. Each function is true if it fills `order`.
 
-An order always goes to the whole group, and is given only when some member needs it.
+An order goes to the whole group, and is given only when some member needs it.
 """
 
 import numpy as np
 
-from agent.demonstrations.groups import AT_HOME, compiled, issue
-from agent.demonstrations.places import destination, nearest_lead
-from agent.language.meaning import Place
+from agent.demonstrations.groups import AT_HOME, compiled, issue, keep_best, last_order
+from agent.demonstrations.places import destination, named_point, nearest_lead, open_ground
+from agent.language.meaning import Place, Verb
 from agent.policy.landmarks import Mask, Point, centre_of, distance, hall_of, home, leads, position
 from game_server.minirts.grid import cell, has
 from game_server.minirts.observation import Side
@@ -26,27 +26,48 @@ def _move(seen: Record, order: Record, group: Mask, point: Point) -> bool:
 
 
 @compiled
-def _any_without(seen: Record, group: Mask, kind: int) -> bool:
-    """Whether some member's last order under this command is of another kind."""
+def _any_without(seen: Record, order: Record, group: Mask, kind: int) -> bool:
+    """Whether some member's last order is not one of this kind from the order's part."""
     found = False
     for index in range(len(group)):
-        found |= group[index] and seen.units[index].ordered != kind
+        found |= group[index] and last_order(seen.units[index], order.part) != kind
     return found
 
 
 @compiled
 def stop(seen: Record, order: Record, group: Mask) -> bool:
     kind = OrderKind.IDLE.value
-    return _any_without(seen, group, kind) and issue(seen, order, kind, group)
+    return _any_without(seen, order, group, kind) and issue(seen, order, kind, group)
 
 
 @compiled
-def go(seen: Record, order: Record, group: Mask, place: int) -> bool:
-    if place == Place.ENEMY_BASE:
+def go(seen: Record, order: Record, group: Mask, clause: Record) -> bool:
+    place = int(clause.place)
+    if place == Place.ENEMY_BASE or place == Place.NOWHERE:
         return seek(seen, order, group)
-    if not _any_without(seen, group, OrderKind.MOVE.value):
+    if not _any_without(seen, order, group, OrderKind.MOVE.value):
         return False
+    if place == Place.NEAR or place == Place.BETWEEN:
+        return _move(seen, order, group, named_point(seen, clause))
     return _move(seen, order, group, destination(seen, place, centre_of(seen, group)))
+
+
+@compiled
+def group_up(seen: Record, order: Record, group: Mask) -> bool:
+    needed = _any_without(seen, order, group, OrderKind.MOVE.value)
+    return needed and _move(seen, order, group, centre_of(seen, group))
+
+
+@compiled
+def spread_out(seen: Record, order: Record, group: Mask) -> bool:
+    """A fifth of the group at a time, since one order has one destination."""
+    for index in range(len(group)):
+        group[index] &= seen.units[index].order != OrderKind.BUILD
+    size = (group.sum() + 4) // 5
+    for index in range(len(group)):
+        group[index] &= last_order(seen.units[index], order.part) != OrderKind.MOVE
+    some = keep_best(seen, group, size, Verb.RETREAT.value)
+    return bool(some.any()) and _move(seen, order, some, open_ground(seen, some))
 
 
 @compiled
@@ -58,7 +79,7 @@ def seek(seen: Record, order: Record, group: Mask) -> bool:
     for index in range(len(group)):
         unit = seen.units[index]
         if group[index]:
-            needed |= unit.ordered != OrderKind.MOVE
+            needed |= last_order(unit, order.part) != OrderKind.MOVE
             on_a_lead |= has(unexplored, unit.goal_x, unit.goal_y)
             if hall != NOTHING:
                 goal = (float(unit.goal_x), float(unit.goal_y))
@@ -76,7 +97,7 @@ def come_home(seen: Record, order: Record, group: Mask) -> bool:
     for index in range(len(group)):
         unit = seen.units[index]
         strayed = unit.order != OrderKind.MOVE and distance(position(unit), home(seen)) > NEARBY
-        needed |= group[index] and (strayed or unit.ordered != OrderKind.MOVE)
+        needed |= group[index] and (strayed or last_order(unit, order.part) != OrderKind.MOVE)
     return needed and _move(seen, order, group, destination(seen, Place.HOME.value, home(seen)))
 
 
@@ -122,7 +143,7 @@ def engage(
     for index in range(len(group)):
         unit = seen.units[index]
         able = group[index] and DAMAGE[unit.type, seen.units[target].type] > 0
-        unbidden = reach == np.inf and unit.ordered != OrderKind.ATTACK
+        unbidden = reach == np.inf and last_order(unit, order.part) != OrderKind.ATTACK
         if able and (urgency[unit.target] > urgency[target] or unbidden):
             order.target = seen.units[target].id
             return True, issue(seen, order, OrderKind.ATTACK.value, group)

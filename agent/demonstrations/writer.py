@@ -17,6 +17,7 @@ from agent.demonstrations.dataset import (
     LABELS,
     MANIFEST,
     OBSERVATIONS,
+    PLANS,
     STATES,
     TEXTS,
     VALIDATION_EVERY,
@@ -68,6 +69,11 @@ class Writer:
         labels["command"] = [self._text_index[text] for text in commands]
         self.add(observations, labels)
         return number
+
+    def add_plans(self, texts: Sequence[str], plans: Records) -> None:
+        """Texts with their rows of `to_clauses`. Either every text has one, or none has."""
+        self.texts += texts
+        self._write(PLANS, plans.tobytes())
 
     def add_states(self, states: Records) -> None:
         if states.dtype != GAME:

@@ -61,7 +61,7 @@ class Place(IntEnum):
     MINE = 12
     NEAR = 13  # our `anchor`, which is not the hall (HOME) or a mine (MINE)
     BETWEEN = 14  # our `anchor` and `other_anchor`, the lower type first; either may be a mine
-    OTHER_MINE = 15  # any but the one with the most miners
+    OTHER_MINE = 15  # any but the one that the plan has manned, or else but the busiest
 
 
 class When(IntEnum):

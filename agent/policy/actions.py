@@ -1,7 +1,7 @@
 """The network's view of an order: an action, a selection, and a target or a cell."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from agent.policy.landmarks import compiled
 from game_server.minirts.observation import Side
@@ -95,8 +95,9 @@ def selectable(
     return able, most
 
 
-def to_orders(observations: Records, choices: Records) -> Records:
+def to_orders(observations: Records, choices: Records, parts: ArrayLike = 0) -> Records:
     orders = new_orders(len(choices))
+    orders["part"] = parts
     ids = observations["units"]["id"]
     orders["kind"], orders["what"] = ACTION_KIND[choices["action"]], ACTION_WHAT[choices["action"]]
     orders["target"] = ids[np.arange(len(ids)), choices["target"]]

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from agent.policy.actions import ACTION_KIND, CHOICE, selectable
+from agent.policy.contexts import Contexts, context_fields, no_commands
 from agent.policy.features import encode
 from agent.policy.network import Network
-from agent.policy.selection import Selection
+from agent.policy.part_features import encode_parts
+from agent.policy.selection import Selection, SizeScores
 from agent.policy.target_features import encode_places, encode_targets
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.observation import Side
@@ -37,22 +39,26 @@ class Decisions(NamedTuple):
 
 
 def choose(
-    network: Network, observations: Records, commands: Tensor, decoding: Decoding
+    network: Network, observations: Records, contexts: Contexts, decoding: Decoding
 ) -> Decisions:
     choices = np.zeros(len(observations), CHOICE)
-    return _Pass(network, observations, commands, choices, decoding).run()
+    return _Pass(network, observations, contexts, choices, decoding).run()
 
 
-def score(network: Network, observations: Records, commands: Tensor, choices: Records) -> Decisions:
-    return _Pass(network, observations, commands, choices, Decoding.GIVEN).run()
+def score(
+    network: Network, observations: Records, contexts: Contexts, choices: Records
+) -> Decisions:
+    return _Pass(network, observations, contexts, choices, Decoding.GIVEN).run()
 
 
 def warm_up() -> None:
     """Compile the features of every stage, or load them from the cache."""
     seen = MiniRTS(0).observe()
     selected, _ = selectable(seen, np.ones(1, np.int64))
-    encode(seen)
-    encode_places(seen, selected, np.zeros(1, np.int64))
+    contexts, first = context_fields(no_commands(1)), np.zeros(1, np.int64)
+    encode(seen, contexts)
+    encode_parts(seen, first, contexts)
+    encode_places(seen, selected, contexts["part"]["anchors"] > 0, first)
     encode_targets(seen, selected, np.full(1, Side.OWN.value))
 
 
@@ -63,14 +69,15 @@ class _Pass:
         self,
         network: Network,
         observations: Records,
-        commands: Tensor,
+        contexts: Contexts,
         choices: Records,
         decoding: Decoding,
     ) -> None:
         self.network, self.observations = network, observations
         self.choices, self.decoding = choices, decoding
-        self.features = encode(observations)
-        self.encoding = network(self.features, commands)
+        self.contexts = context_fields(contexts)
+        self.features = encode(observations, self.contexts)
+        self.encoding = network(self.features, torch.as_tensor(contexts))
         self.log_prob = torch.zeros(len(observations))
 
     def run(self) -> Decisions:
@@ -102,7 +109,9 @@ class _Pass:
         scores = torch.zeros(mask.shape).masked_scatter(
             mask, self.network.member(units, queries, owners)
         )
-        selection = Selection(scores, mask, self.network.size(queries), torch.as_tensor(most))
+        wanted = torch.as_tensor(self.features.sizes[rows])
+        sizes = SizeScores(self.network.size(queries), wanted, self.network.size_pull(queries))
+        selection = Selection(scores, mask, sizes, torch.as_tensor(most))
         if self.decoding != Decoding.GIVEN:
             best = self.decoding == Decoding.BEST
             selected = selection.best() if best else selection.sample()
@@ -121,10 +130,10 @@ class _Pass:
         self._pick("target", rows, logits)
 
     def _place(self, rows: Indices, observations: Records, queries: Tensor) -> None:
-        selected = self._selected(rows)
-        blocks = encode_places(observations, selected, np.empty(0, np.int64))
+        selected, anchors = self._selected(rows), self.contexts["part"]["anchors"][rows] > 0
+        blocks = encode_places(observations, selected, anchors, np.empty(0, np.int64))
         self._pick("block", rows, self.network.block.score(torch.as_tensor(blocks), queries))
-        cells = encode_places(observations, selected, self.choices["block"][rows])
+        cells = encode_places(observations, selected, anchors, self.choices["block"][rows])
         self._pick("cell", rows, self.network.cell.score(torch.as_tensor(cells), queries))
 
     def _selected(self, rows: Indices) -> NDArray[np.bool_]:

@@ -6,7 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.policy.actions import ACTION_COUNT, mark_legal
+from agent.policy.contexts import context_fields, no_commands
 from agent.policy.landmarks import FAR, compiled, distance, hall_of, home, leads, position
+from agent.policy.part_features import (
+    PART_FEATURES,
+    UNIT_PART_FEATURES,
+    WANTED_SIZES,
+    describe_part,
+    describe_units,
+    index_of,
+)
+from agent.policy.writers import Floats, at_least, one_hot, value, write_gap
 from game_server.minirts.grid import has
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import (
@@ -20,12 +30,12 @@ from game_server.minirts.rules import (
     OrderKind,
     UnitType,
 )
-from game_server.minirts.state import Record, Records, Rows, join
+from game_server.minirts.state import Record, Records, Rows
 
-Floats = NDArray[np.float32]
-
-UNIT_FEATURES = 75
-GAME_FEATURES = 249
+UNIT_STATE_FEATURES = 75
+GAME_STATE_FEATURES = 249
+UNIT_FEATURES = UNIT_STATE_FEATURES + UNIT_PART_FEATURES
+GAME_FEATURES = GAME_STATE_FEATURES + PART_FEATURES
 KINDS = len(OrderKind)
 
 
@@ -38,10 +48,16 @@ class Features(NamedTuple):
     starts: NDArray[np.int64]  # (observations,) where each one's units begin
     games: Floats  # (observations, GAME_FEATURES)
     legal: NDArray[np.bool_]  # (observations, ACTION_COUNT)
+    sizes: Floats  # (observations, WANTED_SIZES)
+
+
+def encode_uncommanded(observations: Records) -> Features:
+    return encode(observations, context_fields(no_commands(len(observations))))
 
 
 @compiled
-def encode(observations: Records) -> Features:
+def encode(observations: Records, contexts: Records) -> Features:
+    """Each observation as one part of its command sees it: with only that part's progress."""
     starts = np.zeros(len(observations), np.int64)
     total = 0
     for row in range(len(observations)):
@@ -55,54 +71,26 @@ def encode(observations: Records) -> Features:
         starts,
         np.zeros((len(observations), GAME_FEATURES), np.float32),
         np.zeros((len(observations), ACTION_COUNT), np.bool_),
+        np.zeros((len(observations), WANTED_SIZES), np.float32),
     )
     for row, start in enumerate(starts):
         seen = observations[row]
-        unexplored = leads(seen)
+        unexplored, part = leads(seen), index_of(contexts[row])
         for index in range(seen.unit_count):
-            _unit(seen, index, unexplored, features.units[start + index])
+            _unit(seen, index, part, unexplored, features.units[start + index])
             features.rows[start + index] = row
             features.sides[start + index] = seen.units[index].side
-        _game(seen, features.games[row])
+        _game(seen, part, features.games[row])
+        if part != NOTHING:
+            units = features.units[start : start + seen.unit_count, UNIT_STATE_FEATURES:]
+            describe_units(seen, contexts[row], units, features.sizes[row])
+            describe_part(seen, contexts[row], features.games[row, GAME_STATE_FEATURES:])
         mark_legal(seen, features.legal[row])
     return features
 
 
-# Each writer fills `out` from `at` and returns where the next one starts.
-
-
 @compiled
-def _value(out: Floats, at: int, value: float) -> int:
-    out[at] = value
-    return at + 1
-
-
-@compiled
-def _one_hot(out: Floats, at: int, value: int, size: int) -> int:
-    if value != NOTHING:
-        out[at + value] = 1
-    return at + size
-
-
-@compiled
-def _at_least(out: Floats, at: int, value: int, size: int) -> int:
-    """Flags for value >= 1, value >= 2 and so on, which make exact counting easy."""
-    for step in range(min(value, size)):
-        out[at + step] = 1
-    return at + size
-
-
-@compiled
-def _gap(out: Floats, at: int, gap: float) -> int:
-    """A distance, with soft flags for near and for within sight."""
-    out[at] = min(gap, FAR) / 16
-    out[at + 1] = min(max(5.5 - gap, 0.0), 1.0)
-    out[at + 2] = min(max(9.5 - gap, 0.0), 1.0)
-    return at + 3
-
-
-@compiled
-def _unit(seen: Record, index: int, unexplored: Rows, out: Floats) -> None:
+def _unit(seen: Record, index: int, part: int, unexplored: Rows, out: Floats) -> None:
     unit = seen.units[index]
     here, goal = position(unit), (float(unit.goal_x), float(unit.goal_y))
     followers = 0
@@ -121,32 +109,32 @@ def _unit(seen: Record, index: int, unexplored: Rows, out: Floats) -> None:
     enemy_hall = hall_of(seen, Side.ENEMY.value)
     target_type = NOTHING if unit.target == NOTHING else seen.units[unit.target].type
 
-    at = _one_hot(out, 0, unit.side, 3)
-    at = _one_hot(out, at, unit.type, TYPE_COUNT)
-    at = _one_hot(out, at, unit.order, KINDS)
-    at = _one_hot(out, at, unit.ordered, KINDS)
-    at = _one_hot(out, at, max(target_type, unit.making), TYPE_COUNT)
-    at = _value(out, at, IS_SOLDIER[unit.type])
-    at = _value(out, at, IS_MOBILE[unit.type])
-    at = _value(out, at, unit.hp / 255)
-    at = _value(out, at, unit.visible)
-    at = _value(out, at, 2 * unit.x / MAP_SIZE - 1)
-    at = _value(out, at, 2 * unit.y / MAP_SIZE - 1)
-    at = _value(out, at, min(followers, 8) / 4)
-    at = _value(out, at, has(unexplored, unit.goal_x, unit.goal_y))
-    at = _value(out, at, min(distance(here, home(seen)), 10.0) / 3)
-    at = _gap(out, at, distance(here, home(seen)))
-    at = _gap(out, at, distance(goal, home(seen)))
+    at = one_hot(out, 0, unit.side, 3)
+    at = one_hot(out, at, unit.type, TYPE_COUNT)
+    at = one_hot(out, at, unit.order, KINDS)
+    at = one_hot(out, at, unit.ordered if unit.part == part else OrderKind.CONTINUE.value, KINDS)
+    at = one_hot(out, at, max(target_type, unit.making), TYPE_COUNT)
+    at = value(out, at, IS_SOLDIER[unit.type])
+    at = value(out, at, IS_MOBILE[unit.type])
+    at = value(out, at, unit.hp / 255)
+    at = value(out, at, unit.visible)
+    at = value(out, at, 2 * unit.x / MAP_SIZE - 1)
+    at = value(out, at, 2 * unit.y / MAP_SIZE - 1)
+    at = value(out, at, min(followers, 8) / 4)
+    at = value(out, at, has(unexplored, unit.goal_x, unit.goal_y))
+    at = value(out, at, min(distance(here, home(seen)), 10.0) / 3)
+    at = write_gap(out, at, distance(here, home(seen)))
+    at = write_gap(out, at, distance(goal, home(seen)))
     for gap in (to_foe, to_fighter, to_prey):
-        at = _gap(out, at, gap)
+        at = write_gap(out, at, gap)
     for point in (here, goal):
         known = enemy_hall != NOTHING
-        at = _gap(out, at, distance(point, position(seen.units[enemy_hall])) if known else FAR)
-    assert at == UNIT_FEATURES
+        at = write_gap(out, at, distance(point, position(seen.units[enemy_hall])) if known else FAR)
+    assert at == UNIT_STATE_FEATURES
 
 
 @compiled
-def _game(seen: Record, out: Floats) -> None:
+def _game(seen: Record, part: int, out: Floats) -> None:
     counts = np.zeros((4, TYPE_COUNT), np.int64)
     own, idle, making, others = counts[0], counts[1], counts[2], counts[3]
     for index in range(seen.unit_count):
@@ -155,45 +143,39 @@ def _game(seen: Record, out: Floats) -> None:
         idle[unit.type] += unit.side == Side.OWN and unit.order == OrderKind.IDLE
         if unit.making != NOTHING:
             making[unit.making] += 1
-    progress = seen.progress
+    active = part != NOTHING
+    progress, decisions = seen.parts[max(part, 0)], seen.progress.decisions * active
     soldiers = soldiers_made = 0
 
-    at = _at_least(out, 0, seen.gold // 50, 10)
-    at = _value(out, at, min(seen.gold, 2000) / 1000)
-    at = _value(out, at, 2 * seen.tick / TICK_LIMIT)
-    at = _value(out, at, min(seen.tick, 1500) / 1500)
-    at = _one_hot(out, at, seen.last_made, TYPE_COUNT)
+    at = at_least(out, 0, seen.gold // 50, 10)
+    at = value(out, at, min(seen.gold, 2000) / 1000)
+    at = value(out, at, 2 * seen.tick / TICK_LIMIT)
+    at = value(out, at, min(seen.tick, 1500) / 1500)
+    at = one_hot(out, at, seen.last_made, TYPE_COUNT)
     for unit_type in range(TYPE_COUNT):
         for count in (own[unit_type], others[unit_type]):
-            at = _value(out, at, min(count, 15) / 5)
-            at = _at_least(out, at, count, 1)
-        at = _at_least(out, at, idle[unit_type], 1)
-        at = _at_least(out, at, making[unit_type], 1)
-        at = _value(out, at, seen.seen_types[unit_type])
-        at = _at_least(out, at, progress.made[unit_type], 6 if IS_MOBILE[unit_type] else 3)
+            at = value(out, at, min(count, 15) / 5)
+            at = at_least(out, at, count, 1)
+        at = at_least(out, at, idle[unit_type], 1)
+        at = at_least(out, at, making[unit_type], 1)
+        at = value(out, at, seen.seen_types[unit_type])
+        at = at_least(out, at, active * progress.made[unit_type], 6 if IS_MOBILE[unit_type] else 3)
         soldiers += own[unit_type] * IS_SOLDIER[unit_type]
-        soldiers_made += progress.made[unit_type] * IS_SOLDIER[unit_type]
-    at = _at_least(out, at, soldiers, 8)
-    at = _at_least(out, at, own[UnitType.PEASANT.value], 8)
+        soldiers_made += active * progress.made[unit_type] * IS_SOLDIER[unit_type]
+    at = at_least(out, at, soldiers, 8)
+    at = at_least(out, at, own[UnitType.PEASANT.value], 8)
 
-    at = _value(out, at, progress.active)
-    at = _at_least(out, at, progress.decisions, 3)
-    at = _value(out, at, min(progress.decisions, 40) / 20)
-    at = _at_least(out, at, soldiers_made, 6)
-    at = _at_least(out, at, progress.made.sum(), 2)
+    at = value(out, at, active)
+    at = at_least(out, at, decisions, 3)
+    at = value(out, at, min(decisions, 40) / 20)
+    at = at_least(out, at, soldiers_made, 6)
+    at = at_least(out, at, active * np.int64(progress.made.sum()), 2)
     for kind in (OrderKind.IDLE, OrderKind.GATHER, OrderKind.ATTACK, OrderKind.MOVE):
         to_soldiers = 0
         for unit_type in range(TYPE_COUNT):
             if IS_MOBILE[unit_type]:
-                at = _at_least(out, at, progress.orders[kind.value, unit_type], 1)
-                to_soldiers += progress.orders[kind.value, unit_type] * IS_SOLDIER[unit_type]
-        at = _at_least(out, at, to_soldiers, 1)
-    assert at == GAME_FEATURES
-
-
-def forget_commands(observations: Records) -> Records:
-    """The observations as they would be with no command in force."""
-    forgotten = join([observations])
-    forgotten["progress"] = 0
-    forgotten["units"]["ordered"] = OrderKind.CONTINUE
-    return forgotten
+                given = active * progress.orders[kind.value, unit_type]
+                at = at_least(out, at, given, 1)
+                to_soldiers += given * IS_SOLDIER[unit_type]
+        at = at_least(out, at, to_soldiers, 1)
+    assert at == GAME_STATE_FEATURES

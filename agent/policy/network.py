@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from agent.policy.actions import ACTION_COUNT, BLOCK, BLOCKS
-from agent.policy.command_encoder import COMMAND_WIDTH
+from agent.policy.contexts import CONTEXT_WIDTH
 from agent.policy.features import GAME_FEATURES, UNIT_FEATURES, Features
+from agent.policy.part_features import WANTED_SIZES
 from agent.policy.selection import SIZE_SCORES
 from agent.policy.target_features import PLACE_FEATURES, TARGET_FEATURES
 
@@ -52,7 +53,7 @@ class PlacePointer(Pointer):
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.command = nn.Sequential(nn.Linear(COMMAND_WIDTH, GAME_WIDTH), nn.ReLU())
+        self.command = nn.Sequential(nn.Linear(CONTEXT_WIDTH, GAME_WIDTH), nn.ReLU())
         self.game_in = nn.Linear(GAME_FEATURES, GAME_WIDTH)
         self.game_gate = nn.Linear(GAME_WIDTH, 2 * GAME_WIDTH)
         self.unit_in = nn.Linear(UNIT_FEATURES, UNIT_WIDTH)
@@ -71,18 +72,21 @@ class Network(nn.Module):
         self.chosen_action = nn.Embedding(ACTION_COUNT, GAME_WIDTH)
         self.query = nn.Linear(GAME_WIDTH, GAME_WIDTH)
         self.size = nn.Linear(GAME_WIDTH, SIZE_SCORES)
+        self.size_pull = nn.Linear(GAME_WIDTH, WANTED_SIZES)
+        nn.init.zeros_(self.size_pull.weight)
+        nn.init.zeros_(self.size_pull.bias)
         self.member = Pointer(UNIT_WIDTH + UNIT_FEATURES)
         self.target = Pointer(UNIT_WIDTH + UNIT_FEATURES + TARGET_FEATURES)
         self.block = PlacePointer(BLOCKS**2)
         self.cell = PlacePointer(BLOCK**2)
 
-    def forward(self, features: Features, commands: Tensor) -> Encoding:
+    def forward(self, features: Features, contexts: Tensor) -> Encoding:
         rows = torch.as_tensor(features.rows)
-        command = self.command(commands)
+        command = self.command(contexts)
         game = _film(self.game_in(torch.as_tensor(features.games)), *_gate(self.game_gate(command)))
         context = torch.cat([game, command], 1)
 
-        # Split before they are copied for each unit: the gradient of a split is one more copy.
+        # Chunk first, then index: half the copying in the backward pass.
         gates = (half.index_select(0, rows) for half in _gate(self.unit_gate(context)))
         units = self.unit_out(_film(self.unit_in(torch.as_tensor(features.units)), *gates)).relu_()
         groups = rows * SIDES + torch.as_tensor(features.sides)

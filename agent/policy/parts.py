@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.language.meaning import Clause, Condition, Meaning, Place, Verb, When, Who
-from game_server.minirts.rules import MAX_PARTS, NOTHING, TYPE_COUNT, UnitType
+from game_server.minirts.rules import MAX_PARTS, MOBILE_TYPES, NOTHING, TYPE_COUNT, UnitType
 from game_server.minirts.state import Record, Records, record
 
 Vectors = NDArray[np.float32]  # (commands, MAX_PARTS, PART_WIDTH); zero where there is no part
@@ -22,7 +22,6 @@ CLAUSE = record(
     until=CONDITION,
 )
 
-MOBILE_TYPES = UnitType.CATAPULT + 1
 COUNT_SCALE, SECONDS_SCALE, GOLD_SCALE = 8, 64, 512  # powers of two, so that no amount is rounded
 
 # A part's vector by name. A choice is one-hot, or all zero for None; numbers are scaled.

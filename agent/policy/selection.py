@@ -5,17 +5,35 @@ size lets the network ask for exactly two of five like peasants, which independe
 sharp member scores still express "all the archers" whatever their number.
 """
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
+
+from game_server.minirts.rules import UNIT_CAP
 
 SIZE_SCORES = 7  # sizes from this one upwards share a score
 SCORE_LIMIT = 12.0  # keeps a product of 50 weights inside a float64
 
 
+class SizeScores(NamedTuple):
+    plain: Tensor  # (rows, SIZE_SCORES)
+    wanted: Tensor  # (rows, any): sizes that the command might mean, such as its count or a half
+    pulls: Tensor  # the same shape: the score lost for each unit away from that size
+
+    def up_to(self, largest: int) -> Tensor:
+        """(rows, largest), from size 1."""
+        sizes = torch.arange(1, largest + 1)
+        misses = (sizes - self.wanted.clamp(1, UNIT_CAP)[:, :, None]).abs()
+        return self.plain[:, sizes.clamp(max=SIZE_SCORES) - 1] - (
+            self.pulls[:, :, None] * misses
+        ).sum(1)
+
+
 class Selection:
-    def __init__(self, scores: Tensor, able: Tensor, size_scores: Tensor, most: Tensor) -> None:
-        """Shapes, in order: (rows, units) twice, (rows, SIZE_SCORES) and (rows,)."""
+    def __init__(self, scores: Tensor, able: Tensor, sizes: SizeScores, most: Tensor) -> None:
+        """`scores` and `able` are (rows, units), and `most` is (rows,)."""
         # Only the able units matter, so they are moved to the front and the rest cut off.
         width = int(able.sum(1).max())
         self.units = able.shape[1]
@@ -29,9 +47,8 @@ class Selection:
         for weight in self.weights.unsqueeze(2).unbind(1):
             self.totals.append(self.totals[-1].addcmul(self.totals[-1].roll(1, 1), weight))
 
-        sizes = torch.arange(1, width + 1)
-        allowed = sizes <= torch.minimum(most, able.sum(1))[:, None]
-        self.size_scores = size_scores.double()[:, sizes.clamp(max=SIZE_SCORES) - 1]
+        allowed = torch.arange(1, width + 1) <= torch.minimum(most, able.sum(1))[:, None]
+        self.size_scores = sizes.up_to(width).double()
         by_size = self.size_scores + self.totals[-1][:, 1:].where(allowed, 1.0).log()
         self.size_logits = by_size.masked_fill(~allowed, -torch.inf)
 

@@ -4,27 +4,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.policy.actions import BLOCK, BLOCKS
-from agent.policy.features import Floats
 from agent.policy.landmarks import (
     FAR,
     MIDDLE,
+    Mask,
     Point,
+    anchor_point,
     centre_of,
     compiled,
     distance,
+    gap_to_others,
     gap_to_structure,
     hall_of,
     home,
     leads,
     position,
 )
+from agent.policy.writers import Floats
 from game_server.minirts.grid import has
 from game_server.minirts.observation import Side
 from game_server.minirts.rules import DAMAGE, MAP_SIZE, NOTHING
 from game_server.minirts.state import MAX_UNITS, Record, Records, Rows
 
 TARGET_FEATURES = 6
-PLACE_FEATURES = 22
+PLACE_STATE_FEATURES = 22
+PLACE_FEATURES = PLACE_STATE_FEATURES + 5
 
 
 @compiled
@@ -63,26 +67,54 @@ def encode_targets(
 
 @compiled
 def encode_places(
-    observations: Records, selected: NDArray[np.bool_], blocks: NDArray[np.int64]
+    observations: Records,
+    selected: NDArray[np.bool_],
+    anchors: NDArray[np.bool_],
+    blocks: NDArray[np.int64],
 ) -> Floats:
     """(observations, places, PLACE_FEATURES) for the cells of each given block.
 
-    With no blocks given, the places are the map's blocks.
+    With no blocks given, the places are the map's blocks. `anchors` flags the types of
+    thing that each row's command places something near or between.
     """
     side, size = (BLOCK, 1) if len(blocks) else (BLOCKS, BLOCK)
     out = np.empty((len(observations), side * side, PLACE_FEATURES), np.float32)
     for row in range(len(observations)):
         seen: Record = observations[row]
         unexplored, centre = leads(seen), centre_of(seen, selected[row])
+        anchor = anchor_point(seen, anchors[row])
         top, left = divmod(blocks[row], BLOCKS) if len(blocks) else (0, 0)
         for place in range(side * side):
             x, y = left * BLOCK + place % side * size, top * BLOCK + place // side * size
             _place(seen, unexplored, centre, x, y, size, out[row, place])
-        for column in range(2):  # how much farther than the nearest such place
+            here = (x + (size - 1) / 2, y + (size - 1) / 2)
+            _relative(seen, selected[row], centre, anchor, here, out[row, place])
+        for column in (
+            0,
+            1,
+            PLACE_STATE_FEATURES,
+            PLACE_STATE_FEATURES + 1,
+        ):  # how much farther than the nearest such place
             nearest = out[row, :, column].min()
             for place in range(side * side):
                 out[row, place, column] = min(out[row, place, column] - nearest, 4.0) / 2
     return out
+
+
+@compiled
+def _relative(
+    seen: Record, group: Mask, centre: Point, anchor: Point, here: Point, out: Floats
+) -> None:
+    to_anchor, to_centre = distance(here, anchor), distance(here, centre)
+    values = (
+        to_anchor,
+        to_centre,
+        min(to_anchor, 8.0) / 3,
+        min(to_centre, 8.0) / 3,
+        min(gap_to_others(seen, group, here), 6.0) / 2,
+    )
+    for column, value in enumerate(values):
+        out[PLACE_STATE_FEATURES + column] = value
 
 
 @compiled

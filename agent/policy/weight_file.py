@@ -41,12 +41,13 @@ def write_weights(network: nn.Module, path: Path, game: str, rules: int, **facts
     partial.replace(path)
 
 
-def read_weights(path: Path, game: str, rules: int) -> WeightFile:
+def read_weights(path: Path, game: str, rules: int, newest: int = FORMAT_VERSION) -> WeightFile:
+    """Any format up to `newest` is read."""
     record, tensors = _read(path)
     if (theirs := record.get("game")) != game:
         raise CheckpointError(f"{path}: checkpoint is for {theirs}, not {game}")
-    for name, ours in (("format", FORMAT_VERSION), ("rules", rules)):
-        if (theirs := record.get(f"{name}_version")) != ours:
+    for name, oldest, ours in (("format", 1, newest), ("rules", rules, rules)):
+        if (theirs := record.get(f"{name}_version")) not in range(oldest, ours + 1):
             raise CheckpointError(
                 f"{path}: checkpoint is for {name} version {theirs}, but this release has {ours}"
             )

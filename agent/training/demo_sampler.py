@@ -1,44 +1,50 @@
-"""Demonstrations as batches of examples."""
+"""Demonstrations as batches of examples. An example is the decision for one part of a command."""
 
 from collections.abc import Sequence
-from functools import reduce
-from typing import NamedTuple
+from functools import cached_property, reduce
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from agent.demonstrations.dataset import Demonstrations
+from agent.demonstrations.dataset import KEPT_WAITS, Demonstrations
+from agent.language.meaning import Verb
 from agent.policy.actions import to_choices
-from agent.policy.command_encoder import COMMAND_WIDTH, CommandEncoder
+from agent.policy.command_encoder import CommandEncoder
+from agent.policy.contexts import Contexts, no_commands, to_contexts
 from agent.policy.distribution import score
-from agent.policy.features import forget_commands
 from agent.policy.network import Network
+from agent.policy.parts import Vectors, to_vectors
+from game_server.minirts.rules import CHORES, NOTHING, OrderKind
 from game_server.minirts.state import Records, join
+
+Indices = NDArray[np.int64]
+# "kept" is the demonstrations as stored, and "unthinned" as they were played.
+Pool = Literal["kept", "unthinned", "planned"]
 
 VALIDATION_SIZE = 8192
 
 
 class Examples(NamedTuple):
     observations: Records
-    commands: Tensor
+    contexts: Contexts
     choices: Records
 
     @classmethod
     def uncommanded(cls, observations: Records, choices: Records) -> "Examples":
-        return cls(observations, torch.zeros(len(choices), COMMAND_WIDTH), choices)
+        return cls(observations, no_commands(len(choices)), choices)
 
     def joined(self, other: "Examples") -> "Examples":
         return Examples(
             join([self.observations, other.observations]),
-            torch.cat([self.commands, other.commands]),
+            np.concatenate([self.contexts, other.contexts]),
             join([self.choices, other.choices]),
         )
 
-    def take(self, rows: NDArray[np.int64]) -> "Examples":
-        commands = self.commands[torch.as_tensor(rows)]
-        return Examples(self.observations.take(rows), commands, self.choices.take(rows))
+    def take(self, rows: Indices) -> "Examples":
+        return Examples(self.observations.take(rows), self.contexts[rows], self.choices.take(rows))
 
 
 def nll(network: Network, examples: Examples) -> Tensor:
@@ -47,30 +53,66 @@ def nll(network: Network, examples: Examples) -> Tensor:
 
 
 class _Source:
-    """One set of demonstrations. The reader is frozen, so each text is embedded only once."""
+    """One set of demonstrations, with an example for each part that a decision considered.
+
+    Those are the open parts up to the one that gave the order; all before it continued.
+    """
 
     def __init__(self, demonstrations: Demonstrations, reader: CommandEncoder) -> None:
-        self.demonstrations = demonstrations
-        self.embeddings = reader.embed(demonstrations.texts)
-        held_out = demonstrations.held_out
-        self.training = _rows(~held_out, np.arange(len(held_out)))
-        self.validation = _rows(held_out, self.training)
-        self.planned = _rows(~held_out & demonstrations.labels["planned"], self.training)
+        self.demonstrations, self.reader = demonstrations, reader
+        labels = demonstrations.labels
+        self.decisions, self.parts = np.nonzero(_considered(demonstrations))
+        held_out = demonstrations.held_out[self.decisions]
+        kept = _rows(~held_out, np.arange(len(held_out)))
+        self.validation = _rows(held_out, kept)
+        last = np.append(self.decisions[1:] != self.decisions[:-1], True)  # it has the order
+        repeats = np.where(labels["thinned"][self.decisions[kept]], round(1 / KEPT_WAITS), 1)
+        self.pools: dict[Pool, Indices] = {
+            "kept": kept,
+            "unthinned": kept.repeat(repeats),
+            "planned": _rows(~held_out & last & labels["planned"][self.decisions], kept),
+        }
 
-    def examples(self, rows: NDArray[np.int64]) -> Examples:
-        return self._labelled(self.demonstrations.observations.take(rows), rows)
+    def examples(self, rows: Indices) -> Examples:
+        return self._labelled(self.demonstrations.take(self.decisions[rows]), rows)
 
-    def read_once(self, rows: NDArray[np.int64]) -> Examples:
+    def read_once(self, rows: Indices) -> Examples:
         """For validation, which is all that plain PPO reads."""
-        return self._labelled(self.demonstrations.read_observations(rows), rows)
+        return self._labelled(self.demonstrations.read_observations(self.decisions[rows]), rows)
 
-    def _labelled(self, observations: Records, rows: NDArray[np.int64]) -> Examples:
-        labels = self.demonstrations.labels.take(rows)
-        commands = self.embeddings[torch.as_tensor(labels["command"].astype(np.int64))]
-        return Examples(observations, commands, to_choices(observations, labels["order"]))
+    def _labelled(self, observations: Records, rows: Indices) -> Examples:
+        labels, parts = self.demonstrations.labels.take(self.decisions[rows]), self.parts[rows]
+        orders, passed = labels["order"], labels["order"]["part"] != parts
+        orders["kind"][passed], orders["what"][passed] = OrderKind.CONTINUE, NOTHING
+        orders["count"][passed] = 0
+        plans = self.demonstrations.plans
+        # Where the meaning is known, the policy gets what the encoder is taught to read.
+        vectors = (
+            to_vectors(plans[labels["command"]]) if len(plans) else self._read[labels["command"]]
+        )
+        contexts = to_contexts(vectors, np.arange(len(rows)), parts)
+        return Examples(observations, contexts, to_choices(observations, orders))
+
+    @cached_property
+    def _read(self) -> Vectors:
+        """The encoder is frozen, so each text is read only once."""
+        return self.reader.embed(self.demonstrations.texts).numpy(force=True)
 
 
-def _rows(mask: NDArray[np.bool_], otherwise: NDArray[np.int64]) -> NDArray[np.int64]:
+def _considered(demonstrations: Demonstrations) -> NDArray[np.bool_]:
+    """(decisions, parts). Without plans, every decision is the first part's."""
+    labels, parts = demonstrations.labels, np.arange(CHORES + 1)
+    if not len(demonstrations.plans):
+        return np.tile(parts == 0, (len(labels), 1))
+    opened = (labels["open"][:, None] >> parts & 1).astype(bool)
+    opened[:, CHORES] |= ~opened.any(1)
+    considered = opened & (parts <= labels["order"]["part"][:, None])
+    # The script has no autopilot to show.
+    considered[:, :CHORES] &= demonstrations.plans["verb"][labels["command"]] != Verb.HAND_OVER
+    return considered
+
+
+def _rows(mask: NDArray[np.bool_], otherwise: Indices) -> Indices:
     """A set of one game cannot be split, so it serves every purpose."""
     return np.flatnonzero(mask) if mask.any() else otherwise
 
@@ -95,9 +137,9 @@ class DemoSampler:
         ]
         self.validation = reduce(Examples.joined, map(_Source.read_once, self._sources, rows))
 
-    def sample(self, rng: np.random.Generator, size: int, planned: bool = False) -> Examples:
+    def sample(self, rng: np.random.Generator, size: int, pool: Pool = "kept") -> Examples:
         parts = (
-            source.examples(rng.choice(source.planned if planned else source.training, count))
+            source.examples(rng.choice(source.pools[pool], count))
             for source, count in zip(
                 self._sources, rng.multinomial(size, self._shares), strict=True
             )
@@ -106,8 +148,8 @@ class DemoSampler:
         return reduce(Examples.joined, parts)
 
     def sample_uncommanded(self, rng: np.random.Generator, size: int) -> Examples:
-        observations, _, choices = self.sample(rng, size, planned=True)
-        return Examples.uncommanded(forget_commands(observations), choices)
+        observations, _, choices = self.sample(rng, size, "planned")
+        return Examples.uncommanded(observations, choices)
 
     @torch.no_grad()
     def validation_nll(self, network: Network) -> float:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from agent.commanders.base import Commander, Texts
 from agent.policy.actions import ACTION_COUNT
-from agent.policy.command_encoder import COMMAND_WIDTH
+from agent.policy.contexts import CONTEXT_WIDTH, context_fields
 from agent.policy.distribution import score
 from agent.policy.features import GAME_FEATURES, encode
 from agent.training.bc import BATCH
@@ -31,7 +31,7 @@ class Discriminator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.f = nn.Sequential(
-            nn.Linear(GAME_FEATURES + COMMAND_WIDTH, 128),
+            nn.Linear(GAME_FEATURES + CONTEXT_WIDTH, 128),
             nn.ReLU(),
             nn.Linear(128, 128),
             nn.ReLU(),
@@ -40,8 +40,8 @@ class Discriminator(nn.Module):
 
     def forward(self, examples: Examples, action_log_probs: Tensor) -> Tensor:
         """f - log pi: the log-odds of being a demonstration, and AIRL's reward."""
-        games = torch.as_tensor(encode(examples.observations).games)
-        scores: Tensor = self.f(torch.cat([games, examples.commands], 1))
+        games = encode(examples.observations, context_fields(examples.contexts)).games
+        scores: Tensor = self.f(torch.as_tensor(np.concatenate([games, examples.contexts], 1)))
         actions = torch.tensor(examples.choices["action"])
         return scores.gather(1, actions[:, None]).squeeze(1) - action_log_probs
 
@@ -77,10 +77,11 @@ def train_irl(ppo: PPO, discriminator: Discriminator, decisions: int) -> None:
     optimiser = torch.optim.Adam(discriminator.parameters(), fused=True)
     for rng in ppo.iterations(decisions):
         rollout = ppo.play(rng)
-        commanded = rollout.examples.commands.any(1).numpy(force=True)
+        commanded = rollout.examples.contexts.any(1)
         judged = np.flatnonzero(commanded)
         for _ in range(-(-len(judged) // PLAYED_PER_BATCH)):
-            shown, rows = ppo.demos.sample(rng, BATCH), rng.choice(judged, BATCH)
+            # Against thinned demonstrations, waiting would look like the policy's own habit.
+            shown, rows = ppo.demos.sample(rng, BATCH, "unthinned"), rng.choice(judged, BATCH)
             with torch.no_grad():
                 shown_log_probs = score(ppo.network, *shown).action_log_prob
             loss = discrimination_loss(

@@ -20,6 +20,7 @@ class TrainingError(ValueError):
 @dataclass(frozen=True)
 class TrainingOptions:
     seed: int = 0
+    init: str = ""  # a checkpoint's name or path
     phrasings: int = 3_000_000
     games: int = 12_000
     samples: int = 20_000_000
@@ -36,6 +37,8 @@ class TrainingOptions:
         """The options that bear on a method, without the paths of the machine that ran it."""
         names = ["seed", "phrasings", "games", "samples", *_OWN_OPTIONS[method]]
         flags = [f"--{name.replace('_', '-')} {getattr(self, name)}" for name in names]
+        if self.init:
+            flags.append(f"--init {Path(self.init).name}")
         if self.demos:
             flags += [f"--demos {Path(folder).name}" for folder in self.demos]
             flags.append(f"--synthetic-share {self.synthetic_share}")
@@ -57,11 +60,11 @@ def _begun(*stages: str) -> tuple[str, ...]:
 
 # Files whose presence shows that an option has already been used.
 _USED_BY = {
-    **dict.fromkeys(("seed", "phrasings"), _begun("reader", "bc")),
+    **dict.fromkeys(("seed", "phrasings", "init"), _begun("reader", "bc")),
     "games": ("demonstrations/demonstrations.json",),
-    "processes": tuple(f"{stage}.state" for stage in ("reader", "commanders", *METHODS)),
-    "samples": _begun("bc"),
-    **dict.fromkeys(("demos", "synthetic_share"), _begun("commanders", "bc")),
+    "processes": tuple(f"{stage}.state" for stage in ("reader", "gate", "commanders", *METHODS)),
+    "samples": _begun("gate", "bc"),
+    **dict.fromkeys(("demos", "synthetic_share"), _begun("commanders", "gate", "bc")),
     "decisions": _begun(*PPO_METHODS),
     "beta": _begun("joint"),
     **dict.fromkeys(("commands", "own_wins", "demos_kept"), _begun("red")),

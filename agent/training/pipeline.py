@@ -10,10 +10,12 @@ import torch
 from agent.commanders.model import CommanderModel
 from agent.policy.checkpoint import load_checkpoint, save_checkpoint, training_record
 from agent.policy.executor import NeuralExecutor
+from agent.policy.registry import checkpoint_path
 from agent.training import ranks
 from agent.training.bc import train_bc
 from agent.training.demo_sampler import DemoSampler
-from agent.training.encoder import train_reader
+from agent.training.encoder import train_encoder
+from agent.training.gate import train_gate
 from agent.training.irl import Discriminator, in_half_the_games, train_irl
 from agent.training.joint import train_joint
 from agent.training.options import PPO_METHODS, TrainingOptions, keep_options
@@ -26,10 +28,13 @@ from agent.training.run import Run
 from agent.training.sources import Sources, open_sources, own_demonstrations
 from game_server.minirts.state import join
 
+GATE_SHARE = 0.4  # decisions that the part gate sees, for each sample of BC
+
 
 def train(methods: Sequence[str], folder: Path, options: TrainingOptions) -> list[Path]:
     """Write each method's checkpoint into the folder, and BC's, from which they all start."""
-    own_demonstrations(options)  # a wrong folder is refused before any work
+    own_demonstrations(options)  # a wrong folder or checkpoint is refused before any work
+    _starting_point(options)
     with ranks.first_rank() as first:
         if first:
             keep_options(folder, options)
@@ -43,6 +48,14 @@ def train(methods: Sequence[str], folder: Path, options: TrainingOptions) -> lis
         stages.assemble_switch()
         wanted.append("switch")
     return [stages.path(method) for method in wanted]
+
+
+def _starting_point(options: TrainingOptions) -> NeuralExecutor:
+    if not options.init:
+        return NeuralExecutor()
+    executor = load_checkpoint(checkpoint_path(options.init))
+    executor.autopilot = None
+    return executor
 
 
 def _cost(run: Run) -> dict[str, int]:
@@ -61,13 +74,19 @@ class Stages:
         return open_sources(self.folder, self.options)
 
     def clone(self) -> None:
-        folder, options, executor = self.folder, self.options, NeuralExecutor()
-        reading = train_reader(executor.reader, folder, options.seed, options.phrasings)
+        folder, options, executor = self.folder, self.options, _starting_point(self.options)
+        runs = []
+        if not (options.init and executor.reader.reads_plans):
+            executor.reader, reading = train_encoder(folder, options.seed, options.phrasings)
+            runs.append(reading)
+        if planned := [each for each in self.sources.sets if len(each.plans)]:
+            samples = round(options.samples * GATE_SHARE)
+            runs.append(train_gate(executor.gate, planned[-1], folder, options.seed, samples))
         demos = DemoSampler(self.sources.sets, executor.reader, self.sources.shares)
         self._learn_commanders()
         cloning = train_bc(executor.network, demos, folder, options.seed, options.samples)
-        earlier = {"reader": _cost(reading), "demonstrations": self.sources.cost()}
-        self._save(executor, demos, earlier, cloning, reading)
+        earlier = {run.name: _cost(run) for run in runs} | {"demonstrations": self.sources.cost()}
+        self._save(executor, demos, earlier, cloning, *runs)
 
     def reinforce(self, method: str) -> None:
         options, executor = self.options, load_checkpoint(self.path("bc"))

@@ -9,10 +9,8 @@ import torch
 from torch import nn
 
 from agent.commanders.model import CommanderModel
-from agent.demonstrations.dataset import Demonstrations, Source
-from agent.demonstrations.synthetic import FIRST_DECISIONS, KEPT_WAITS
+from agent.demonstrations.dataset import KEPT_WAITS, Demonstrations
 from agent.training.run import Run, descend, ramp
-from game_server.minirts.rules import OrderKind
 from game_server.minirts.state import join
 
 COMMANDS = 500
@@ -37,7 +35,7 @@ def train_proxy(
 
     observations = join(
         [
-            each.observations.take(rows.compress([text in index for text in texts]))
+            each.take(rows.compress([text in index for text in texts]))
             for each, rows, texts in zip(sets, beginnings, said, strict=True)
         ]
     )
@@ -56,9 +54,6 @@ def train_proxy(
 def _decisions_under(demonstrations: Demonstrations, index: dict[str, int]) -> np.ndarray:
     """For each text. Synthetic demonstrations keep only a share of the decisions that wait."""
     labels = demonstrations.labels
-    thinned = labels["order"]["kind"] == OrderKind.CONTINUE
-    thinned &= demonstrations.observations["progress"]["decisions"] >= FIRST_DECISIONS
-    thinned &= demonstrations.source == Source.SYNTHETIC
     numbers = np.array([index.get(text, len(index)) for text in demonstrations.texts])
-    weights = np.where(thinned, 1 / KEPT_WAITS, 1)
+    weights = np.where(labels["thinned"], 1 / KEPT_WAITS, 1)
     return np.bincount(numbers[labels["command"]], weights, len(index) + 1)[:-1]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from agent.policy.actions import CHOICE
-from agent.policy.command_encoder import COMMAND_WIDTH
+from agent.policy.contexts import no_commands
 from agent.training.bc import BATCH
 from agent.training.demo_sampler import DemoSampler, Examples, nll
 from agent.training.ppo import PPO, PPOOptions
@@ -30,7 +30,7 @@ class WinQueue:
         self.capacity, self.added = capacity, 0
         self._kept = Examples(
             np.zeros(capacity, OBSERVATION),
-            torch.zeros(capacity, COMMAND_WIDTH),
+            no_commands(capacity),
             np.zeros(capacity, CHOICE),
         )
         self._unfinished: dict[int, list[Examples]] = {}  # by game
@@ -57,7 +57,7 @@ class WinQueue:
         rows = (self.added + np.arange(len(episode.choices))) % self.capacity
         raw(self._kept.observations)[rows] = raw(episode.observations)
         raw(self._kept.choices)[rows] = raw(episode.choices)
-        self._kept.commands[rows] = episode.commands
+        self._kept.contexts[rows] = episode.contexts
         self.added += len(rows)
 
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,9 @@ from numpy.typing import NDArray
 from agent.commanders.base import Commander, instruct
 from agent.demonstrations.synthetic import SEED_OFFSET
 from agent.policy.actions import to_orders
-from agent.policy.distribution import Decoding, choose
+from agent.policy.distribution import Decisions, Decoding, choose
 from agent.policy.executor import NeuralExecutor
+from agent.policy.gate import acting_rows
 from agent.training.critic import describe, lead
 from agent.training.demo_sampler import Examples
 from game_server.minirts.batch import Games, new_game
@@ -49,8 +49,8 @@ class RolloutCollector:
         mid_game_states: Records,
         new_commander: CommanderFactory | None = None,
     ) -> None:
-        self.network, self.new_commander = executor.network, new_commander
-        self.embed = cache(lambda text: executor.reader.embed([text]))
+        self.executor, self.network = executor, executor.network
+        self.new_commander = new_commander
         self.games = Games(np.zeros(size, GAME))
         self.texts: list[str | None] = [None] * size
         against_medium = mid_game_states["players"]["script"][:, 1] == Script.MEDIUM
@@ -65,16 +65,15 @@ class RolloutCollector:
             self._restart(np.arange(len(games)), rng)
             self._started = True
         commander = self.new_commander(rng) if self.new_commander else None
-        seen, commands, made, ended, won = [], [], [], [], []
+        played, log_probs, action_log_probs, ended, won = [], [], [], [], []
         states, leads = [describe(games.state)], [lead(games.state)]
         for _ in range(decisions):
             if commander:
                 self.texts = list(instruct(games, commander, range(len(games)), self.texts))
-            seen.append(games.observe())
-            commands.append(torch.cat([self.embed(text) for text in self.texts]))
-            with torch.no_grad():
-                made.append(choose(self.network, seen[-1], commands[-1], Decoding.SAMPLE))
-            games.give(to_orders(seen[-1], made[-1].choices))
+            examples, made = self._decide()
+            played.append(examples)
+            log_probs.append(made.log_prob)
+            action_log_probs.append(made.action_log_prob)
             games.advance()
             ended.append(games.ended)
             won.append(games.won)
@@ -83,14 +82,30 @@ class RolloutCollector:
             states.append(describe(games.state))
             leads.append(lead(games.state))
         return Rollout(
-            Examples(join(seen), torch.cat(commands), join([each.choices for each in made])),
-            torch.cat([each.log_prob for each in made]),
-            torch.cat([each.action_log_prob for each in made]),
+            Examples(
+                join([each.observations for each in played]),
+                np.concatenate([each.contexts for each in played]),
+                join([each.choices for each in played]),
+            ),
+            torch.cat(log_probs),
+            torch.cat(action_log_probs),
             np.stack(states),
             np.stack(leads),
             np.stack(ended),
             np.stack(won),
         )
+
+    @torch.no_grad()
+    def _decide(self) -> tuple[Examples, Decisions]:
+        """Give an order in each game. Of a command's open parts, the one that acts is learned."""
+        seen, vectors = self.games.observe(), self.executor.reader.embed(self.texts)
+        rows = self.executor.gate.open_parts(seen, vectors.numpy(force=True))
+        made = choose(self.network, seen.take(rows.games), rows.contexts, Decoding.SAMPLE)
+        acting = acting_rows(rows, made.choices)
+        choices = made.choices.take(acting)
+        self.games.give(to_orders(seen, choices, rows.parts[acting]))
+        kept = Decisions(choices, *(values[acting] for values in made[1:]))
+        return Examples(seen, rows.contexts[acting], choices), kept
 
     def _restart(self, rows: NDArray[np.int64], rng: np.random.Generator) -> None:
         for row in rows:

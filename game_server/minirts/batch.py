@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from game_server.minirts.observation import OBSERVATION, observe_games
-from game_server.minirts.orders import give_orders, set_commands
+from game_server.minirts.orders import give_orders
 from game_server.minirts.players import IDLE, Player
+from game_server.minirts.progress import set_commands
 from game_server.minirts.rules import DECISION_TICKS, TICK_LIMIT
 from game_server.minirts.state import GAME, Reason, Records
 from game_server.minirts.tick import advance_games, start_game

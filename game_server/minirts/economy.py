@@ -3,6 +3,7 @@
 from game_server.minirts.fog import is_known
 from game_server.minirts.grid import gap_squared
 from game_server.minirts.movement import approach
+from game_server.minirts.progress import note_trained
 from game_server.minirts.rules import (
     BUILD_TICKS,
     COST,
@@ -110,7 +111,8 @@ def follow_train(game: Record, unit: Record) -> None:
     else:
         for dx, dy in SPAWN_OFFSETS:
             if is_free(game, unit.x + dx, unit.y + dy, NOTHING):
-                add_unit(game, unit.owner, unit.making, unit.x + dx, unit.y + dy)
+                slot = add_unit(game, unit.owner, unit.making, unit.x + dx, unit.y + dy)
+                note_trained(unit, game.units[slot])
                 unit.making = NOTHING
                 end_order(game, unit)
                 return

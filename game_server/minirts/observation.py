@@ -1,4 +1,4 @@
-"""What the executor, player 0, may know. The public dataset's frames can supply every field."""
+"""What the executor, player 0, may know."""
 
 from enum import IntEnum
 
@@ -6,8 +6,18 @@ import numpy as np
 
 from game_server.minirts.fog import is_known, is_visible
 from game_server.minirts.grid import cell
-from game_server.minirts.rules import MAP_SIZE, MAX_HP, NOTHING, TYPE_COUNT, OrderKind
-from game_server.minirts.state import MAX_UNITS, PROGRESS, Record, Records, compiled, record
+from game_server.minirts.progress import note_events
+from game_server.minirts.rules import CHORES, MAP_SIZE, MAX_HP, NOTHING, TYPE_COUNT, OrderKind
+from game_server.minirts.state import (
+    EVENTS,
+    MAX_UNITS,
+    PART_PROGRESS,
+    PROGRESS,
+    Record,
+    Records,
+    compiled,
+    record,
+)
 
 
 class Side(IntEnum):
@@ -30,6 +40,10 @@ KNOWN_UNIT = record(
     goal_y="i1",
     ordered="i1",  # its last order under the command in force, else CONTINUE
     visible="?",
+    part="i1",  # these four are explained in `state.UNIT`
+    parts="u1",
+    fresh="i1",
+    recent="i1",
 )
 
 OBSERVATION = record(
@@ -39,6 +53,8 @@ OBSERVATION = record(
     last_made="i1",
     seen_types=("u1", TYPE_COUNT),
     progress=PROGRESS,
+    parts=(PART_PROGRESS, CHORES + 1),
+    events=EVENTS,
     water=("u4", MAP_SIZE),  # explored water
     visible=("u4", MAP_SIZE),
     explored=("u4", MAP_SIZE),
@@ -64,6 +80,11 @@ def _observe(game: Record, seen: Record) -> None:
         seen.progress.made[unit_type] = game.progress.made[unit_type]
         for kind in range(OrderKind.CONTINUE.value):
             seen.progress.orders[kind, unit_type] = game.progress.orders[kind, unit_type]
+    if game.progress.active:
+        for index in range(CHORES + 1):
+            seen.parts[index] = game.parts[index]
+        _copy_events(game.events, seen.events)
+        note_events(game, seen.events)
     for y in range(MAP_SIZE):
         seen.visible[y], seen.explored[y] = me.visible[y], me.explored[y]
         seen.water[y] = game.water[y] & me.explored[y]
@@ -81,6 +102,15 @@ def _observe(game: Record, seen: Record) -> None:
 
 
 @compiled
+def _copy_events(events: Record, copy: Record) -> None:
+    copy.began, copy.attacked, copy.last_buyer = events.began, events.attacked, events.last_buyer
+    copy.most_gold, copy.most_soldiers = events.most_gold, events.most_soldiers
+    for unit_type in range(TYPE_COUNT):
+        copy.most[unit_type] = events.most[unit_type]
+        copy.sighted[unit_type] = events.sighted[unit_type]
+
+
+@compiled
 def _describe(game: Record, unit: Record, target: int, entry: Record) -> None:
     entry.x, entry.y, entry.id, entry.type = unit.x, unit.y, unit.id, unit.type
     entry.hp = -(-255 * unit.hp // MAX_HP[unit.type])
@@ -89,7 +119,8 @@ def _describe(game: Record, unit: Record, target: int, entry: Record) -> None:
     entry.order = unit.order if entry.visible else OrderKind.IDLE.value
     entry.target = target if entry.visible else NOTHING
     entry.making = unit.making if unit.owner == 0 else NOTHING
-    entry.ordered = unit.ordered
+    entry.ordered, entry.part, entry.parts = unit.ordered, unit.part, unit.parts
+    entry.fresh, entry.recent = unit.fresh, unit.recent
     heading = unit.owner == 0 and (unit.order == OrderKind.MOVE or unit.order == OrderKind.BUILD)
     entry.goal_x = cell(unit.goal_x if heading else unit.x)
     entry.goal_y = cell(unit.goal_y if heading else unit.y)

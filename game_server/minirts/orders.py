@@ -1,14 +1,22 @@
 """An executor's order: one kind and one target, given to a selection of player 0's units."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from game_server.minirts.combat import start_attack
 from game_server.minirts.economy import start_build, start_gather, start_train
 from game_server.minirts.fog import update_fog
 from game_server.minirts.grid import NEAREST_FIRST, has, on_map
 from game_server.minirts.movement import start_move
-from game_server.minirts.rules import IS_MOBILE, NOTHING, TYPE_COUNT, UNIT_CAP, OrderKind, UnitType
+from game_server.minirts.progress import note_decision, note_given, note_taken
+from game_server.minirts.rules import (
+    CHORES,
+    IS_MOBILE,
+    NOTHING,
+    TYPE_COUNT,
+    UNIT_CAP,
+    OrderKind,
+    UnitType,
+)
 from game_server.minirts.state import Reason, Record, Records, compiled, record
 from game_server.minirts.units import clear_removed, end_order, find, is_free
 
@@ -20,6 +28,7 @@ ORDER = record(
     target="i2",  # the id of the mine or enemy
     count="i2",
     units=("i2", UNIT_CAP),  # the first `count` are the ids of the selection
+    part="i1",  # the part of the command that it serves, or CHORES
 )
 
 
@@ -39,22 +48,10 @@ def give_orders(games: Records, orders: Records) -> None:
 
 
 @compiled
-def set_commands(games: Records, changed: NDArray[np.bool_], active: NDArray[np.bool_]) -> None:
-    """Where the command changed, forget what was done under the last one."""
-    for index in range(len(games)):
-        game: Record = games[index]
-        if changed[index]:
-            game.progress.active, game.progress.decisions = active[index], 0
-            game.progress.made.fill(0)
-            game.progress.orders.fill(0)
-            for slot in range(game.unit_count):
-                game.units[slot].ordered = OrderKind.CONTINUE
-
-
-@compiled
 def _give(game: Record, order: Record) -> None:
-    progress = game.progress
-    progress.decisions += progress.active
+    note_decision(game)
+    if not 0 <= order.part <= CHORES:
+        order.part = 0
     obeyed = place = 0
     for index in range(min(order.count, UNIT_CAP) if game.reason == Reason.RUNNING else 0):
         slot = find(game, order.units[index])
@@ -69,10 +66,12 @@ def _give(game: Record, order: Record) -> None:
             continue
         order.units[obeyed] = unit.id
         obeyed += 1
-        _note(game, unit, order)
+        note_taken(game, unit, order)
         if order.kind == OrderKind.BUILD:
             break
     order.count = obeyed
+    if obeyed:
+        note_given(game, order)
     clear_removed(game)
     update_fog(game)
 
@@ -119,15 +118,3 @@ def _march(game: Record, unit: Record, order: Record, first_place: int) -> int:
                 start_move(game, unit, float(x), float(y))
                 return place + 1
     return first_place
-
-
-@compiled
-def _note(game: Record, unit: Record, order: Record) -> None:
-    making = order.kind == OrderKind.BUILD or order.kind == OrderKind.TRAIN
-    if making:
-        game.last_made = order.what
-    if game.progress.active:
-        unit.ordered = order.kind
-        game.progress.orders[order.kind, unit.type] += 1
-        if making:
-            game.progress.made[order.what] += 1

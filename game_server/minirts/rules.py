@@ -91,6 +91,7 @@ COST, MAX_HP, ARMOUR, ATTACK, RANGE, RELOAD, SPEED, MADE_BY = (
     np.array(column) for column in zip(*_STATS.values(), strict=True)
 )
 IS_MOBILE = SPEED > 0
+MOBILE_TYPES = int(IS_MOBILE.sum())  # they come first
 IS_SOLDIER = np.isin(np.arange(TYPE_COUNT), SOLDIERS)
 IS_BUILDING = np.isin(np.arange(TYPE_COUNT), BUILDINGS)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from game_server.compiler import Compiler
-from game_server.minirts.rules import MAP_SIZE, TYPE_COUNT, UNIT_CAP
+from game_server.minirts.rules import CHORES, MAP_SIZE, MOBILE_TYPES, TYPE_COUNT, UNIT_CAP
 
 compiled = Compiler(*Path(__file__).parent.glob("*.py"))
 
@@ -80,6 +80,10 @@ UNIT = record(
     order="i1",
     making="i1",
     ordered="i1",  # the executor's last order to it under the current command
+    part="i1",  # the part of the command that gave that order
+    parts="u1",  # a bit for each part that has ordered it or had it made
+    fresh="i1",  # 2 if it was made under the current command, 1 if under the one before
+    recent="i1",  # likewise, for when it last had an order
     finished="?",
     walking="?",  # wants a step towards its goal this tick
     carrying="?",
@@ -111,6 +115,26 @@ PROGRESS = record(
     orders=("i2", (6, TYPE_COUNT)),  # units given an order, by order kind and unit type
 )
 
+# The same for one part of the command. Counts stop at 255.
+PART_PROGRESS = record(
+    began="i4",  # the tick of its first order
+    busy="i4",  # the last tick at which it gave an order, or its units were marching or making
+    given="u1",  # orders
+    made=("u1", TYPE_COUNT),
+    orders=("u1", (6, MOBILE_TYPES)),
+)
+
+# What has happened since the command was given.
+EVENTS = record(
+    began="i4",  # the tick of the command
+    most_gold="i4",
+    most_soldiers="u1",
+    most=("u1", TYPE_COUNT),  # owned at once, by type
+    sighted=("u1", TYPE_COUNT),  # enemy types that have been in view
+    attacked="?",
+    last_buyer="i1",  # the part that last built or trained
+)
+
 GAME = record(
     random="u8",
     tick="i4",
@@ -125,6 +149,8 @@ GAME = record(
     has_removals="?",
     water=("u4", MAP_SIZE),
     progress=PROGRESS,
+    parts=(PART_PROGRESS, CHORES + 1),
+    events=EVENTS,
     players=(PLAYER, 2),
     units=(UNIT, MAX_UNITS),  # the first `unit_count` slots, oldest first
     bullets=(BULLET, MAX_BULLETS),

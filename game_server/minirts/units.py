@@ -29,6 +29,7 @@ def add_unit(game: Record, owner: int, unit_type: int, x: float, y: float) -> in
     unit.y = unit.goal_y = y
     unit.order = OrderKind.IDLE
     unit.ordered = OrderKind.CONTINUE
+    unit.part = unit.parts = unit.fresh = unit.recent = 0
     unit.target = unit.hall = unit.making = unit.waypoint = unit.route = NOTHING
     unit.work = unit.obstructed = unit.reloaded_at = unit.replan_at = 0
     unit.finished = True

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 
 import numpy as np
 
+from agent.demonstrations.format_1 import as_one_part
 from agent.demonstrations.legality import within_masks
 from agent.demonstrations.public.frames import Frame
 from agent.demonstrations.public.orders import Dropped, Groups, commonest, given_orders
@@ -69,7 +70,7 @@ class Game:
         """The observations, orders and commands of the decisions that the network could make."""
         if not self._orders:
             return np.zeros(0, OBSERVATION), new_orders(0), []
-        observations, wanted = join(self._observations), join(self._orders)
+        observations, wanted = as_one_part(join(self._observations)), join(self._orders)
         orders, possible = within_masks(observations, wanted)
         self.dropped[Dropped.FORBIDDEN] += int(wanted["count"].sum() - orders["count"].sum())
         self.skipped[Skipped.FORBIDDEN] += int((~possible).sum())
@@ -102,7 +103,7 @@ class Game:
         if groups:
             aim = commonest(groups, self.dropped)
             units = [view.index_of[unit.unit_id] for unit in groups[aim]]
-            order[0] = (*aim, len(units), 0)
+            order[0] = (*aim, len(units), 0, 0)
             order["units"][0, : len(units)] = units
             places = [(unit.x, unit.y) for unit in groups[aim]]
             self.signature.update(repr((frame.time, frame.resource, aim, places)).encode())

@@ -110,6 +110,7 @@ class View:
         return (
             *(unit.x, unit.y, index, hp, side, unit_type),
             *(order, target, making, x, y, ordered, visible),
+            *(0, 0, 0, 0),  # the dataset knows nothing of parts
         )
 
 

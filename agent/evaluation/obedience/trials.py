@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.demonstrations.executor import carry_out
-from agent.demonstrations.groups import to_clauses
 from agent.evaluation.obedience.checks import calls_for, fault, steps_allowed
 from agent.evaluation.obedience.families import CHAT, FAMILIES, draw_meaning
 from agent.evaluation.obedience.situations import situations
@@ -17,6 +16,7 @@ from agent.evaluation.phrasings import read_phrasings
 from agent.language.grammar import phrase
 from agent.language.meaning import Meaning
 from agent.language.random_clauses import MOBILE
+from agent.policy.parts import to_clauses
 from game_server.minirts.rules import UnitType
 from game_server.minirts.state import Records, join
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.demonstrations.executor import carry_out
-from agent.demonstrations.groups import to_clauses
 from agent.evaluation.obedience.checks import steps_allowed
 from agent.evaluation.obedience.trace import follow
 from agent.evaluation.obedience.trials import Trial
+from agent.policy.parts import to_clauses
 from game_server.live.protocols import Executor
 from game_server.minirts.state import Records, join
 
