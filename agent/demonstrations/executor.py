@@ -58,7 +58,8 @@ def _decide(seen: Record, plan: Records, opened: int, order: Record) -> None:
         if opened >> part & 1 and _follow(seen, plan, part, order):
             return
     order.part = CHORES
-    _keep_house(seen, plan, order)
+    if opened >> CHORES:
+        _keep_house(seen, plan, order)
 
 
 @compiled

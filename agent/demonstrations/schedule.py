@@ -38,10 +38,11 @@ def open_parts(seen: Record, plan: Records) -> int:
         done = started and (ended if clause.until.kind else _is_done(seen, clause, part))
         used_up = production.makes(clause) and production.wanted(seen, clause, part)[0] == NOTHING
         running[part] = started and not ended and not used_up and clause.verb != Verb.CHAT
-    opened = _has_chores(seen) << CHORES
+    opened, handed_over = 0, False
     for part in range(MAX_PARTS):
+        handed_over |= running[part] and plan[part].verb == Verb.HAND_OVER
         opened |= (running[part] and not _gives_way(seen, plan, running, part)) << part
-    return opened
+    return opened | (_has_chores(seen) and not handed_over) << CHORES
 
 
 @compiled

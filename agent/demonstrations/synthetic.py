@@ -11,14 +11,22 @@ from agent.demonstrations.dataset import FIRST_DECISIONS, KEPT_WAITS, LABEL
 from agent.demonstrations.executor import demonstrate
 from agent.demonstrations.writer import Writer
 from agent.language.grammar import phrase
-from agent.language.meaning import Meaning, When
+from agent.language.meaning import Clause, Meaning, Verb, When
 from agent.language.random_plans import random_meaning
 from agent.policy.parts import to_clauses
 from game_server.minirts.batch import Games, new_game
 from game_server.minirts.orders import new_orders
 from game_server.minirts.players import Player
-from game_server.minirts.rules import CHORES, DECISION_TICKS, MAX_DECISIONS, SOLDIERS, OrderKind
-from game_server.minirts.state import Records, Script, join
+from game_server.minirts.rules import (
+    CHORES,
+    DECISION_TICKS,
+    MAX_DECISIONS,
+    NOTHING,
+    SOLDIERS,
+    OrderKind,
+    UnitType,
+)
+from game_server.minirts.state import Record, Records, Script, join
 
 SEED_OFFSET = 2**40  # keeps training maps apart from any seed that a person would type
 GAMES_AT_ONCE = 500
@@ -83,10 +91,7 @@ class Pair:
         """Demonstrate several arbitrary commands from each of these games' present states."""
         rows = rows.repeat(BRANCHES)
         fork = Pair(self.games.state.take(rows), self.labels["game"][rows], self.rng)
-        meanings = [
-            random_meaning(self.rng, owned_types(seen), PLAN_BRANCHES)
-            for seen in fork.games.observe()
-        ]
+        meanings = [_arbitrary(seen, self.rng) for seen in fork.games.observe()]
         fork.instruct(range(len(rows)), meanings, said)
         fork.patience[:] = [_length(meaning, self.rng) for meaning in meanings]
         while len(fork.games):
@@ -98,6 +103,17 @@ class Pair:
             if not going.all():
                 fork.games, fork.plans = Games(state.compress(going)), fork.plans[going]
                 fork.patience, fork.labels = fork.patience[going], fork.labels.compress(going)
+
+
+def _arbitrary(seen: Record, rng: Random) -> Meaning:
+    """Calling something off needs it to be under way, which chance alone seldom arranges."""
+    units = seen["units"][: seen["unit_count"]]
+    building = units["making"][(units["order"] == OrderKind.BUILD) & (units["making"] != NOTHING)]
+    if len(building) and rng.random() < 0.04:
+        return (rng.choice((Clause(Verb.NO_MAKE, UnitType(building[0])), Clause(Verb.CANCEL))),)
+    if OrderKind.MOVE in units["order"] and rng.random() < 0.04:
+        return (Clause(rng.choice((Verb.CANCEL, Verb.NO_ATTACK))),)
+    return random_meaning(rng, owned_types(seen), PLAN_BRANCHES)
 
 
 def _length(meaning: Meaning, rng: Random) -> int:

@@ -21,10 +21,11 @@ from game_server.minirts.rules import CHORES, NOTHING, OrderKind
 from game_server.minirts.state import Records, join
 
 Indices = NDArray[np.int64]
-# "kept" is the demonstrations as stored, and "unthinned" as they were played.
-Pool = Literal["kept", "unthinned", "planned"]
+# "balanced" repeats the rarer kinds of example; "unthinned" has them as often as they were played.
+Pool = Literal["balanced", "unthinned", "planned"]
 
 VALIDATION_SIZE = 8192
+MOST_REPEATS = 12
 
 
 class Examples(NamedTuple):
@@ -68,10 +69,28 @@ class _Source:
         last = np.append(self.decisions[1:] != self.decisions[:-1], True)  # it has the order
         repeats = np.where(labels["thinned"][self.decisions[kept]], round(1 / KEPT_WAITS), 1)
         self.pools: dict[Pool, Indices] = {
-            "kept": kept,
+            "balanced": kept.repeat(self._rarity(kept)),
             "unthinned": kept.repeat(repeats),
             "planned": _rows(~held_out & last & labels["planned"][self.decisions], kept),
         }
+
+    def _rarity(self, rows: Indices) -> Indices:
+        """How often to repeat each row. A march is one order, where a battle is dozens."""
+        labels, plans = self.demonstrations.labels, self.demonstrations.plans
+        if not len(plans):
+            return np.ones(len(rows), np.int64)
+        decisions, parts = self.decisions[rows], self.parts[rows]
+        clauses = plans[labels["command"][decisions], parts % CHORES]
+        spares = (clauses["spared"] != NOTHING) + 2 * (clauses["spared_count"] > 0)
+        acts = labels["order"]["part"][decisions] == parts
+        acts &= labels["order"]["kind"][decisions] != OrderKind.CONTINUE
+        repeats = np.ones(len(rows))
+        for trait in (clauses["verb"], 4 * clauses["who"] + spares, clauses["place"]):
+            kinds = np.where(parts == CHORES, 0, 1 + trait.astype(np.int64)) * 2 + acts
+            counts = np.bincount(kinds)
+            rare = np.sqrt(len(rows) / 20 / counts[kinds])
+            repeats = np.maximum(repeats, np.where(acts, rare, 1))
+        return repeats.round().clip(max=MOST_REPEATS).astype(np.int64)
 
     def examples(self, rows: Indices) -> Examples:
         return self._labelled(self.demonstrations.take(self.decisions[rows]), rows)
@@ -137,7 +156,7 @@ class DemoSampler:
         ]
         self.validation = reduce(Examples.joined, map(_Source.read_once, self._sources, rows))
 
-    def sample(self, rng: np.random.Generator, size: int, pool: Pool = "kept") -> Examples:
+    def sample(self, rng: np.random.Generator, size: int, pool: Pool = "balanced") -> Examples:
         parts = (
             source.examples(rng.choice(source.pools[pool], count))
             for source, count in zip(

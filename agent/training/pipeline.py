@@ -28,7 +28,7 @@ from agent.training.run import Run
 from agent.training.sources import Sources, open_sources, own_demonstrations
 from game_server.minirts.state import join
 
-GATE_SHARE = 0.4  # decisions that the part gate sees, for each sample of BC
+GATE_SHARE = 0.3  # decisions that the part gate sees, for each sample of BC
 
 
 def train(methods: Sequence[str], folder: Path, options: TrainingOptions) -> list[Path]:

@@ -1,12 +1,12 @@
 """Shows that a folder of demonstrations can be learned."""
 
+import numpy as np
 import torch
 
 from agent.demonstrations.dataset import Demonstrations
-from agent.policy.actions import to_choices
 from agent.policy.distribution import score
 from agent.policy.executor import NeuralExecutor
-from agent.training.demo_sampler import Examples, nll
+from agent.training.demo_sampler import DemoSampler, nll
 from agent.training.run import descend
 
 
@@ -30,8 +30,5 @@ def _untrained(demonstrations):
     torch.set_num_threads(1)
     torch.manual_seed(0)
     executor = NeuralExecutor()
-    observations, labels = demonstrations.observations, demonstrations.labels
-    commands = executor.reader.embed([demonstrations.texts[i] for i in labels["command"]])
-    return executor.network, Examples(
-        observations, commands, to_choices(observations, labels["order"])
-    )
+    source = DemoSampler(demonstrations, executor.reader)._sources[0]
+    return executor.network, source.examples(np.arange(len(source.decisions)))

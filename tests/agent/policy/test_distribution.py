@@ -7,9 +7,10 @@ import pytest
 import torch
 
 from agent.policy.actions import ACTION_COUNT, ACTION_KIND, ACTIONS, to_choices, to_orders
+from agent.policy.contexts import CONTEXT_WIDTH, no_commands
 from agent.policy.distribution import Decoding, choose, score
 from agent.policy.executor import NeuralExecutor
-from agent.policy.selection import SIZE_SCORES, Selection
+from agent.policy.selection import SIZE_SCORES, Selection, SizeScores
 from game_server.minirts.batch import Games
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.rules import OrderKind, UnitType
@@ -18,9 +19,10 @@ from game_server.minirts.state import join
 SUBSETS = [subset for subset in product((False, True), repeat=4) if any(subset)]
 
 
-def selection(rows, scores, able, sizes, most):
+def selection(rows, scores, able, sizes, most, wanted=1.0, pull=0.0):
     sizes = [*sizes, *[0.0] * (SIZE_SCORES - len(sizes))]
     scores, able, sizes = (torch.tensor([each] * rows) for each in (scores, able, sizes))
+    sizes = SizeScores(sizes, torch.full((rows, 1), wanted), torch.full((rows, 1), pull))
     return Selection(scores, able, sizes, torch.full((rows,), most))
 
 
@@ -42,10 +44,15 @@ def test_it_can_pick_exactly_one_of_like_units():
     assert (selection(200, [0.0] * 4, [True] * 4, [20.0], 4).sample().sum(1) == 1).all()
 
 
+@pytest.mark.parametrize(("wanted", "picked"), [(13.0, 13), (20.0, 16)])
+def test_it_can_pick_a_large_count_or_else_all_that_there_are(wanted, picked):
+    assert selection(1, [0.0] * 16, [True] * 16, [], 50, wanted, pull=9.0).best().sum() == picked
+
+
 def test_an_action_that_no_unit_could_take_has_no_chance():
     seen = join([MiniRTS(0).observe()] * ACTION_COUNT)
     torch.manual_seed(0)
-    network, commands = NeuralExecutor().network, torch.zeros(2000, 128)
+    network, commands = NeuralExecutor().network, no_commands(2000)
     with torch.no_grad():
         made = choose(network, join([seen[:1]] * 2000), commands, Decoding.SAMPLE)
     chances = dict(zip(made.choices["action"], made.action_log_prob.exp().tolist(), strict=True))
@@ -58,7 +65,7 @@ def test_an_action_that_no_unit_could_take_has_no_chance():
 def test_sampled_orders_are_taken_by_the_game_and_score_as_they_were_drawn(demonstrations):
     torch.manual_seed(0)
     games, network = Games(join([demonstrations.states] * 20)), NeuralExecutor().network
-    seen, commands = games.observe(), torch.randn(len(games), 128)
+    seen, commands = games.observe(), torch.rand(len(games), CONTEXT_WIDTH).numpy()
     with torch.no_grad():
         made = choose(network, seen, commands, Decoding.SAMPLE)
         orders = to_orders(seen, made.choices)

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 import torch
 
+from agent.demonstrations.dataset import KEPT_WAITS
+from agent.policy.actions import ACTION_KIND
 from agent.policy.executor import NeuralExecutor
 from agent.training.bc import BATCH
 from agent.training.demo_sampler import DemoSampler, Examples
@@ -13,7 +15,7 @@ from agent.training.ppo import PPO, PPOOptions, advantages, clipped_loss, shaped
 from agent.training.red import PHASE_ITERATIONS, QUEUE_SIZE, WinQueue, distillation_batch, train_red
 from agent.training.rl import train_rl
 from agent.training.rollouts import Rollout, RolloutCollector
-from game_server.minirts.rules import MAX_DECISIONS
+from game_server.minirts.rules import MAX_DECISIONS, OrderKind
 
 
 def column(*values):
@@ -64,8 +66,18 @@ def test_irl_plays_half_its_games_with_no_command(demonstrations):
         lambda rng: lambda seen, games, in_force: ["mine"] * len(seen)
     )
     collector = RolloutCollector(NeuralExecutor(), 4, demonstrations.states, new_commander)
-    commands = collector.play(3, np.random.default_rng(0)).examples.commands
+    commands = collector.play(3, np.random.default_rng(0)).examples.contexts
     assert commands.any(1).reshape(3, 4).tolist() == [[True, False, True, False]] * 3
+
+
+def test_irl_is_shown_waits_as_often_as_they_were_played(demonstrations):
+    labels = demonstrations.labels.compress(~demonstrations.held_out)
+    waits = labels["order"]["kind"] == OrderKind.CONTINUE
+    played = np.average(waits, weights=np.where(labels["thinned"], 1 / KEPT_WAITS, 1))
+    sampler, rng = DemoSampler(demonstrations, NeuralExecutor().reader), np.random.default_rng(0)
+    shown = ACTION_KIND[sampler.sample(rng, 2000, "unthinned").choices["action"]]
+    # A decision has an example for each open part, so waits are if anything commoner.
+    assert waits.mean() + 0.1 < played < (shown == OrderKind.CONTINUE).mean() + 0.03
 
 
 def small_ppo(demonstrations, folder):
@@ -131,4 +143,4 @@ def test_red_mixes_its_wins_with_demonstrations_in_the_stated_ratio(demonstratio
     batch = distillation_batch(demos, wins, np.random.default_rng(0), own, kept)
     played = batch.observations["tick"] < 0
     assert (played.sum(), (~played).sum()) == (own * BATCH, kept * BATCH)
-    assert not batch.commands[played].any()
+    assert not batch.contexts[played].any()
