@@ -3,7 +3,9 @@
 import random
 
 from agent.language.templates import wording
-from agent.language.vocabulary import command_words
+from agent.language.vocabulary import command_words, plan_words
+
+Piece = tuple[str, int]  # a word, and a bit mask of the parts of the plan that it words
 
 TYPO_RATE = 0.22  # each rate is the chance that a text gets one more such slip
 JOIN_RATE = 0.07
@@ -26,31 +28,35 @@ _VOWELS = "aeiou"
 _SKIPPABLE = ("the", "to", "of", "in", "at")
 
 
-def add_noise(text: str, rng: random.Random) -> str:
-    """`text`, more often than not unchanged."""
-    parts = text.split()
+def add_noise(pieces: list[Piece], rng: random.Random) -> list[Piece]:
+    """A copy of `pieces`, more often than not unchanged."""
+    pieces = pieces.copy()
     for _ in range(_slips(SKIP_RATE, rng)):
-        if small := [at for at, part in enumerate(parts[:-1]) if part in _SKIPPABLE]:
-            del parts[rng.choice(small)]
+        if small := [at for at, (word, _) in enumerate(pieces[:-1]) if word in _SKIPPABLE]:
+            at = rng.choice(small)
+            if not pieces[at + 1][0][0].isdigit():  # "get 6" is not "get to 6"
+                del pieces[at]
     for _ in range(_slips(TYPO_RATE, rng)):
         # Longer words offer more keys to miss.
-        (at,) = rng.choices(range(len(parts)), [len(part) for part in parts])
-        parts[at] = _mistype(parts[at], rng)
+        (at,) = rng.choices(range(len(pieces)), [len(word) for word, _ in pieces])
+        pieces[at] = _mistype(pieces[at][0], rng), pieces[at][1]
     for _ in range(_slips(JOIN_RATE, rng)):
-        if len(parts) > 1:
-            at = rng.randrange(len(parts) - 1)
-            if not (parts[at][-1].isdigit() and parts[at + 1][0].isdigit()):
-                parts[at : at + 2] = [parts[at] + parts[at + 1]]
+        if len(pieces) > 1:
+            at = rng.randrange(len(pieces) - 1)
+            (first, mask), (second, next_mask) = pieces[at : at + 2]
+            if mask == next_mask and not (first[-1].isdigit() and second[0].isdigit()):
+                pieces[at : at + 2] = [(first + second, mask)]
     for _ in range(_slips(SPLIT_RATE, rng)):
-        at = rng.randrange(len(parts))
-        if len(parts[at]) > 6:
-            cut = rng.randrange(1, len(parts[at]))
-            parts[at : at + 1] = parts[at][:cut], parts[at][cut:]
+        at = rng.randrange(len(pieces))
+        word, mask = pieces[at]
+        if len(word) > 6:
+            cut = rng.randrange(1, len(word))
+            pieces[at : at + 1] = (word[:cut], mask), (word[cut:], mask)
     for _ in range(_slips(STRAY_RATE, rng)):
         stray = wording().expand("noise", "stray", rng.random)
         if stray not in command_words():
-            parts.insert(rng.randrange(len(parts) + 1), stray)
-    return " ".join(parts)
+            pieces.insert(rng.randrange(len(pieces) + 1), (stray, 0))
+    return pieces
 
 
 def _slips(rate: float, rng: random.Random) -> int:
@@ -61,7 +67,7 @@ def _slips(rate: float, rng: random.Random) -> int:
 
 
 def _mistype(word: str, rng: random.Random) -> str:
-    letters = word.rstrip(",.?!:")
+    letters = word.rstrip(",.?!:;")
     if len(letters) < 3 or not letters.isalpha():
         return word
     at = rng.randrange(len(letters))
@@ -74,4 +80,4 @@ def _mistype(word: str, rng: random.Random) -> str:
     doubled, missed, extra = (before + keys + after for keys in (held, near, key + near))
     typo = rng.choice((swapped, swapped, dropped, dropped, misspelt, doubled, missed, extra))
     # "Archer" is no typo of "archers": it asks for something else.
-    return word if typo in command_words() else typo + word[len(letters) :]
+    return word if typo in plan_words() else typo + word[len(letters) :]

@@ -78,7 +78,7 @@ def random_clause(rng: Random, owned: Owned, verb: Verb | None = None) -> Clause
         case Verb.MINE:
             return _mining(rng)
         case Verb.SCOUT:
-            place = rng.choice(COMPASS) if rng.random() < 0.25 else Place.NOWHERE
+            place = rng.choice(COMPASS) if rng.random() < 0.3 else Place.NOWHERE
             if rng.random() < 0.55:
                 return Clause(verb, place=place)
             count = rng.choice((1, 1, 1, 2, 2, 3))
@@ -125,7 +125,7 @@ def with_random_group(clause: Clause, rng: Random, owned: Owned) -> Clause:
     who = rng.choices(kinds, weights)[0]
     typed = who != Who.ANY and rng.random() < 0.62
     who_type = random_type(rng, owned) if typed else None
-    if who_type is not None and clause.anchor == who_type:
+    if who_type is not None and who_type in (clause.anchor, clause.other_anchor):
         who, who_type = Who.ANY, None
     count = random_count(rng) if who == Who.COUNT else 0
     clause = replace(clause, count=count, who=who, who_type=who_type)
@@ -141,6 +141,10 @@ def with_some_spared(clause: Clause, rng: Random, owned: Owned) -> Clause:
     spared = UnitType.PEASANT if rng.random() < 0.25 else random_type(rng, owned)
     counted = rng.random() < 0.25 and (spared != UnitType.PEASANT or clause.who == Who.ALL)
     return replace(clause, spared=spared, spared_count=some * counted)
+
+
+def spares(clause: Clause) -> bool:
+    return clause.spared is not None or clause.spared_count > 0
 
 
 def _building(rng: Random, owned: Owned) -> Clause:
@@ -169,7 +173,9 @@ def random_condition(rng: Random, owned: Owned, kind: When | None = None) -> Con
         case When.TIME:
             return Condition(kind, None, random_seconds(rng))
         case When.HAVE if rng.random() < 0.2:
-            return Condition(kind, rng.choice(BUILDINGS[2:] + BUILDINGS[:1]), rng.choice((1, 1, 2)))
+            return Condition(
+                kind, rng.choice(BUILDINGS[2:] + BUILDINGS[:1]), rng.choice((1, 1, 1, 2))
+            )
         case When.HAVE:
             what = random_type(rng, owned) if rng.random() < 0.7 else None
             return Condition(kind, what, random_count(rng, 2 if rng.random() < 0.9 else 1))

@@ -17,7 +17,9 @@ from agent.language.meaning import (
     Who,
 )
 from agent.language.random_clauses import (
+    COMPASS,
     EVERY_TYPE,
+    GROUP_VERBS,
     MOBILE,
     Owned,
     can_end,
@@ -27,13 +29,17 @@ from agent.language.random_clauses import (
     random_count,
     random_seconds,
     random_type,
+    spares,
     with_random_end,
     with_random_group,
 )
-from game_server.minirts.rules import MAX_PARTS, SOLDIERS, UnitType
+from game_server.minirts.rules import MADE_BY, MAX_PARTS, SOLDIERS, UnitType
 
 THEN = Condition(When.AFTER)
+WITH = Condition(When.WITH)
+MAX_LETTERS = 190
 PLAN_SHARE = 0.5  # of commands: those with more than one plain clause
+_AT_ONCE = (Verb.UNKNOWN, Verb.CANCEL, Verb.NO_ATTACK, Verb.NO_MAKE)
 _ALONE = {Verb.CHAT: 3, Verb.UNKNOWN: 5, Verb.HAND_OVER: 1.5, Verb.CANCEL: 2.5}  # percent
 
 
@@ -65,32 +71,50 @@ def random_plan(rng: Random, owned: Owned = EVERY_TYPE, parts: int = 0) -> Meani
     parts = parts or rng.choices(range(1, MAX_PARTS + 1), (3, 9, 5, 3, 2))[0]
     plan: Meaning = ()
     misfits = 0
+    in_turn = rng.choice((0.2, 0.3, 0.85))  # some players say "then" before nearly every part
     while len(plan) < parts:
         first, *rest = rng.choices(list(_PIECES), list(_PIECES.values()))[0](rng, owned)
-        longer = (*plan, _started(first, plan, parts == 1, rng, owned), *rest)
-        if len(longer) <= parts and is_coherent(longer) and not _ends_early(longer, parts):
+        first = _started(first, plan, parts == 1, in_turn, rng, owned)
+        if first.start.kind:
+            rest = [part if part.start.kind else replace(part, start=WITH) for part in rest]
+        longer = (*plan, first, *rest)
+        if len(longer) <= parts and is_coherent(longer) and _is_typable(longer, parts):
             plan = longer
         elif (misfits := misfits + 1) % 20 == 0:
             plan = ()
     return plan
 
 
-def _ends_early(plan: Meaning, parts: int) -> bool:
-    return plan[-1].verb == Verb.HAND_OVER and len(plan) < parts
+def _is_typable(plan: Meaning, parts: int) -> bool:
+    """Nothing follows a handing over, and the line has room for every detail."""
+    if plan[-1].verb == Verb.HAND_OVER and len(plan) < parts:
+        return False
+    return len(plan) < 3 or sum(map(_letters, plan)) <= max(MAX_LETTERS, 34 * parts)
 
 
-def _started(clause: Clause, before: Meaning, alone: bool, rng: Random, owned: Owned) -> Clause:
+def _letters(clause: Clause) -> int:
+    """About how many a terse player needs."""
+    details = (clause.anchor, clause.other_anchor, clause.who_type, clause.spared)
+    conditions = sum(bool(c.amount or c.kind > When.WITH) for c in (clause.start, clause.until))
+    return 25 + 12 * sum(d is not None for d in details) + 10 * spares(clause) + 23 * conditions
+
+
+def _started(
+    clause: Clause, before: Meaning, alone: bool, in_turn: float, rng: Random, owned: Owned
+) -> Clause:
+    if clause.verb in _AT_ONCE:
+        return clause
     if can_end(clause) and rng.random() < (0.4 if alone else 0.1):
         clause = with_random_end(clause, rng, owned)
         alone = False
     draw = rng.random()
     if alone or draw < 0.15:
         start = random_condition(rng, owned)
-    elif before and (draw < 0.45 or (before[-1].until.kind and draw < 0.8)):
+    elif before and (draw < 0.15 + 0.85 * in_turn or (before[-1].until.kind and draw < 0.8)):
         waits = rng.random() < 0.12 and not before[-1].until.kind
         start = Condition(When.AFTER, None, random_seconds(rng) if waits else 0)
-    elif before and before[-1].start.kind and draw < 0.7:
-        start = Condition(When.WITH)
+    elif before and before[-1].start.kind and rng.random() < 0.55:
+        start = WITH
     else:
         return clause
     return replace(clause, start=start)
@@ -102,12 +126,41 @@ def one_clause(rng: Random, owned: Owned) -> Meaning:
 
 def make_and_use(rng: Random, owned: Owned) -> Meaning:
     """A counted batch sets out together; an open-ended stream, as each one comes."""
-    what = rng.choice(MOBILE)
+    what = rng.choice((*MOBILE, UnitType.PEASANT, None))
     count = rng.choice((0, 1, random_count(rng), random_count(rng)))
     verbs = [Verb.MOVE, Verb.MOVE, Verb.DEFEND, Verb.ATTACK, Verb.ATTACK]
     verbs += [Verb.MINE] * 5 * (what == UnitType.PEASANT) + [Verb.SCOUT] * 5 * (0 < count < 3)
     use = replace(random_action(rng, owned, rng.choice(verbs)), who=Who.THEM)
-    return Clause(Verb.TRAIN, what, count), replace(use, start=THEN) if count else use
+    waits = count > 0 or rng.random() < 0.15
+    return Clause(Verb.TRAIN, what, count), replace(use, start=THEN) if waits else use
+
+
+def unknown_and_use(rng: Random, owned: Owned) -> Meaning:
+    """As in "make 3 tanks and send them north"."""
+    use = random_action(rng, owned, rng.choice((Verb.MOVE, Verb.ATTACK, Verb.DEFEND)))
+    return Clause(Verb.UNKNOWN), replace(use, who=Who.THEM, start=THEN)
+
+
+def shopping_list(rng: Random, owned: Owned) -> Meaning:
+    """Two or three things to make, at times as many of each."""
+    verbs = rng.choices((Verb.TRAIN, Verb.BUILD), (2, 1), k=rng.choice((2, 2, 3)))
+    first, *later = (random_clause(rng, owned, verb) for verb in verbs)
+    if first.verb == later[0].verb == Verb.TRAIN and rng.random() < 0.3:
+        later[0] = replace(later[0], count=first.count, total=first.total)
+    elif first.verb == Verb.BUILD and first.place and not first.total and rng.random() < 0.3:
+        later[0] = Clause(Verb.BUILD, first.what, 1, place=rng.choice(COMPASS))
+    return first, *later
+
+
+def build_and_train(rng: Random, owned: Owned) -> Meaning:
+    """A factory and its soldiers, or a peasant and what it builds."""
+    if rng.random() < 0.1:
+        building = random_clause(rng, owned, Verb.BUILD)
+        return Clause(Verb.TRAIN, UnitType.PEASANT, 1), replace(building, start=THEN)
+    soldiers = replace(random_clause(rng, owned, Verb.TRAIN), what=(what := rng.choice(SOLDIERS)))
+    factory = UnitType(MADE_BY[what])
+    start = rng.choice((THEN, THEN, Condition(), Condition(When.HAVE, factory, 1)))
+    return Clause(Verb.BUILD, factory, 1), replace(soldiers, start=start)
 
 
 def make_until_enough(rng: Random, owned: Owned) -> Meaning:
@@ -115,12 +168,40 @@ def make_until_enough(rng: Random, owned: Owned) -> Meaning:
     what = rng.choice((*SOLDIERS, None))
     use = random_action(rng, owned, rng.choice((Verb.ATTACK,) * 5 + (Verb.MOVE,)))
     enough = Condition(When.HAVE, what, random_count(rng, 2))
-    return Clause(Verb.TRAIN, what), replace(use, start=enough)
+    count = enough.amount * (rng.random() < 0.12)
+    who = rng.choices((Who.ANY, Who.THEM, Who.ALL), (8, 2, 1))[0]
+    use = replace(use, who=who, who_type=what if who == Who.ALL else None, start=enough)
+    if rng.random() < 0.12:
+        use = replace(random_clause(rng, owned), start=enough)
+    return Clause(Verb.TRAIN, what, count), use
+
+
+def one_task_after_another(rng: Random, owned: Owned) -> Meaning:
+    first, second = rng.choices(GROUP_VERBS, (4, 4, 3, 3, 1, 2, 1), k=2)
+    clause = random_clause(rng, owned, first)
+    if can_end(clause) and rng.random() < 0.5:
+        clause = with_random_end(clause, rng, owned)
+    return _going_on(clause, [random_action(rng, owned, second)], rng)
+
+
+def two_types(rng: Random, owned: Owned) -> Meaning:
+    """Two types with one task or two; or one type, and everyone else."""
+    verbs = rng.choices(GROUP_VERBS[:4], (4, 4, 2, 2), k=2)
+    first, second = (random_action(rng, owned, verb) for verb in verbs)
+    types = random_type(rng, owned), random_type(rng, owned)
+    who = rng.choice((Who.ALL, Who.ALL, Who.COUNT))
+    counts = [rng.randint(1, 5) * (who == Who.COUNT) for _ in types]
+    if (draw := rng.random()) < 0.3:
+        second = replace(second, who=Who.REST)
+    else:
+        task = first if draw < 0.65 else second
+        second = replace(task, who=who, who_type=types[1], count=counts[1])
+    return replace(first, who=who, who_type=types[0], count=counts[0]), second
 
 
 def _going_on(first: Clause, later: list[Clause], rng: Random) -> Meaning:
     """With nobody named at first, nobody is named later either."""
-    who = Who.ANY if first.who == Who.ANY and not _spares(first) else Who.THEM
+    who = Who.ANY if first.who == Who.ANY and not spares(first) else Who.THEM
     starts = (
         Condition(When.AFTER, None, random_seconds(rng) * (rng.random() < 0.1)) for _ in later
     )
@@ -153,7 +234,7 @@ def go_and_fall_back(rng: Random, owned: Owned) -> Meaning:
     """As in "attack, and retreat if you see dragons"."""
     first = random_clause(rng, owned, rng.choice((Verb.ATTACK, Verb.MOVE, Verb.SCOUT)))
     start = random_condition(rng, owned, rng.choice((When.SEEN, When.TIME, When.ATTACKED)))
-    unnamed = first.who == Who.ANY and first.verb != Verb.SCOUT and not _spares(first)
+    unnamed = first.who == Who.ANY and first.verb != Verb.SCOUT and not spares(first)
     return first, Clause(Verb.RETREAT, who=Who.ANY if unnamed else Who.THEM, start=start)
 
 
@@ -195,8 +276,13 @@ def _only(verb: Verb) -> Callable[[Random, Owned], Meaning]:
 
 
 _PIECES = {
-    one_clause: 62,
-    make_and_use: 7,
+    one_clause: 58,
+    make_and_use: 8,
+    unknown_and_use: 0.7,
+    shopping_list: 6,
+    build_and_train: 4,
+    one_task_after_another: 3,
+    two_types: 4,
     make_until_enough: 6,
     route: 7,
     targets_in_turn: 3,
@@ -206,7 +292,7 @@ _PIECES = {
     two_mines: 1.5,
     _only(Verb.UNKNOWN): 5,
     _only(Verb.HAND_OVER): 1.5,
-    _only(Verb.CANCEL): 1,
+    _only(Verb.CANCEL): 2,
 }
 
 
@@ -214,8 +300,7 @@ def is_coherent(plan: Meaning) -> bool:
     """The parts do not contradict each other, or ask two things of one unit at once."""
     timed = [clause.start.kind != When.NOW for clause in plan]
     for at, clause in enumerate(plan):
-        at_once = (Verb.UNKNOWN, Verb.CANCEL, Verb.NO_ATTACK, Verb.NO_MAKE)
-        if clause.verb in at_once and timed[at]:
+        if clause.verb in _AT_ONCE and timed[at]:
             return False
         if clause.start.kind == When.TIME and any(timed[:at]):
             return False  # its time could run from the command or from the part before
@@ -228,33 +313,37 @@ def is_coherent(plan: Meaning) -> bool:
             return False
         if first.verb == second.verb == Verb.MOVE and first.place == second.place:
             return False
-    return all(_fit_together(first, second) for first, second in combinations(plan, 2))
+    moments: list[int] = []  # parts with the same number start together
+    for at, clause in enumerate(plan):
+        moments.append(moments[-1] if clause.start == WITH else (at + 1) * timed[at])
+    return all(
+        _fit_together(plan[first], plan[second], moments[first] == moments[second])
+        for first, second in combinations(range(len(plan)), 2)
+    )
 
 
 _WINNING = (Verb.ATTACK, UnitType.TOWN_HALL)
 
 
-def _fit_together(first: Clause, second: Clause) -> bool:
+def _fit_together(first: Clause, second: Clause, at_once: bool) -> bool:
     verbs = {first.verb, second.verb}
     if verbs <= {*MAKING_VERBS, Verb.NO_MAKE}:
         if Verb.NO_MAKE in verbs or Verb.TRAIN_OTHER in verbs:
             named = None not in (first.what, second.what) and Verb.TRAIN_OTHER not in verbs
             return named and first.what != second.what
-        return not _made(first) & _made(second) or bool(first.count and second.start.kind)
+        if first.place and second.place and first.place != second.place:
+            return (not first.total and not second.total) or first.what != second.what
+        return not _made(first) & _made(second) or bool(first.count and not at_once)
     if Verb.NO_ATTACK in verbs:
         return not _claims(first) & _claims(second)
     if (first.verb, first.what, first.place) == (second.verb, second.what, second.place):
         return first.verb == Verb.UNKNOWN or not _claims(first) & _claims(second)
-    if first.start.kind or second.start.kind or second.who in (Who.REST, Who.THEM):
+    if not at_once or second.who in (Who.REST, Who.THEM):
         return True
     few = (Who.COUNT, Who.HALF)
     if Verb.SCOUT in verbs or first.who in few or second.who == Who.COUNT:
         return True
     return not _claims(first) & _claims(second)
-
-
-def _spares(clause: Clause) -> bool:
-    return clause.spared is not None or clause.spared_count > 0
 
 
 def _made(clause: Clause) -> set[UnitType]:

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, TypeAlias
 
+from agent.language.numerals import numeral_tables
+
 Slots: TypeAlias = Mapping[str, str]  # slot name -> the table that fills it
 Draw: TypeAlias = Callable[[], float]  # uniform on [0, 1)
 Source: TypeAlias = dict[str, dict[str, str]]  # table -> rule -> text
@@ -82,7 +84,7 @@ class Wording:
                 parts.append([()] * (odds * len(inner)) + inner)
             elif reference := _REFERENCE.fullmatch(token):
                 parts.append(self._resolve(reference, table))
-            elif token in ")]}<>" or token.startswith("<"):
+            elif token in ")]}" or token.startswith("<"):
                 raise ValueError(f"stray {token}")
             elif token.endswith("*"):
                 weight = int(token[:-1])
@@ -125,11 +127,12 @@ def read_source(names: Iterable[str]) -> Source:
     return source
 
 
-COMMAND_FILES = ("units", "places", "making", "troops", "fighting", "errands")
-TALK_FILES = ("sentences", "chat")
+COMMAND_FILES = ("units", "places", "making", "troops", "fighting", "errands", "steering")
+PLAN_FILES = ("conditions", "plans")
+TALK_FILES = ("sentences", "chat", "unknown", "foreign")
 
 
 @cache
 def wording() -> Wording:
     """The shipped wording."""
-    return Wording(read_source(COMMAND_FILES + TALK_FILES))
+    return Wording(read_source(COMMAND_FILES + PLAN_FILES + TALK_FILES) | numeral_tables())

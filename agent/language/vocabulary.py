@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from string import ascii_lowercase
 
-from agent.language.templates import COMMAND_FILES, TALK_FILES, read_source
+from agent.language.templates import COMMAND_FILES, PLAN_FILES, TALK_FILES, read_source
 from agent.language.tokens import MAX_LETTERS, MAX_WORDS, words
 
 MIN_TYPO_LETTERS = 4  # nearly any shorter string is one slip from some word
@@ -25,8 +25,14 @@ def command_words() -> frozenset[str]:
 
 
 @cache
+def plan_words() -> frozenset[str]:
+    """The command words, and those of conditions and joiners."""
+    return command_words() | _words_in(PLAN_FILES)
+
+
+@cache
 def _known_words() -> frozenset[str]:
-    return command_words() | _words_in(TALK_FILES)
+    return plan_words() | _words_in(TALK_FILES)
 
 
 @cache
