@@ -148,6 +148,8 @@ def _keep_house(seen: Record, plan: Records, order: Record) -> None:
         free = holder(unit) == NOTHING
         soldiers[index] &= free and not truce
         idle[index] &= free and unit.order == OrderKind.IDLE
-        idle[index] &= not miners_counted or unit.parts > 0
+        idle[index] &= (
+            not miners_counted or unit.fresh == THIS_COMMAND or unit.ordered == OrderKind.BUILD
+        )
     if not tactics.answer_attacks(seen, order, soldiers):
         production.send_to_mine(seen, order, idle, NOTHING)

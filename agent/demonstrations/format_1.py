@@ -33,5 +33,5 @@ def as_one_part(observations: Records) -> Records:
     first["orders"] = totals["orders"][..., :MOBILE_TYPES].clip(max=255)
     first["given"] = totals["orders"].sum((1, 2)).clip(max=255)
     units = observations["units"]
-    units["parts"] = units["ordered"] != OrderKind.CONTINUE
+    units["parts"] = ~np.isin(units["ordered"], (OrderKind.CONTINUE, OrderKind.BUILD))
     return observations

@@ -133,7 +133,7 @@ def members(seen: Record, plan: Records, part: int) -> Mask:
     types = _named_types(seen, plan, clause)
     group = own_units(seen, types)
     picks = clause.spared_count > 0 or (is_share(clause) and clause.who != Who.THEM)
-    picked = picks and seen.parts[part].given > 0
+    picked = picks and seen.parts[part].given > 0 and clause.verb != Verb.SPREAD_OUT
     pool = 0
     for index in range(len(group)):
         unit = seen.units[index]

@@ -4,10 +4,11 @@ import numpy as np
 
 from agent.demonstrations import production
 from agent.demonstrations.groups import compiled, is_or_any
-from agent.language.meaning import Place, Verb, When, Who
+from agent.language.meaning import DIRECTING_VERBS, Place, Verb, When, Who
 from agent.policy.landmarks import Mask, distance, holder, position
-from agent.policy.part_features import ARRIVED, STREAM
+from agent.policy.part_features import STREAM
 from game_server.minirts.observation import Side
+from game_server.minirts.progress import ARRIVED
 from game_server.minirts.rules import (
     CHORES,
     IS_MOBILE,
@@ -21,6 +22,7 @@ from game_server.minirts.rules import (
 from game_server.minirts.state import Record, Records
 
 _DEPENDENT = (Who.THEM.value, Who.REST.value)  # on the part before
+_LEGS = tuple(int(verb) for verb in DIRECTING_VERBS if verb not in (Verb.MINE, Verb.SCOUT))
 _AT_ONCE = tuple(map(int, (Verb.MINE, Verb.STOP, Verb.NO_ATTACK, Verb.NO_MAKE, Verb.CANCEL)))
 
 
@@ -37,7 +39,8 @@ def open_parts(seen: Record, plan: Records) -> int:
         ended = _has_ended(seen, clause, part)
         done = started and (ended if clause.until.kind else _is_done(seen, clause, part))
         used_up = production.makes(clause) and production.wanted(seen, clause, part)[0] == NOTHING
-        running[part] = started and not ended and not used_up and clause.verb != Verb.CHAT
+        over = ended or used_up or _is_succeeded(seen, plan, part)
+        running[part] = started and not over and clause.verb != Verb.CHAT
     opened, handed_over = 0, False
     for part in range(MAX_PARTS):
         handed_over |= running[part] and plan[part].verb == Verb.HAND_OVER
@@ -74,6 +77,21 @@ def _has_ended(seen: Record, clause: Record, part: int) -> bool:
 
 
 @compiled
+def _is_succeeded(seen: Record, plan: Records, part: int) -> bool:
+    """Whether the part's group has gone on to the next leg, so that newcomers must not start it."""
+    if part + 1 == MAX_PARTS or not seen.parts[part + 1].given:
+        return False
+    leg, following = plan[part], plan[part + 1]
+    same = following.who == Who.THEM or (following.who == Who.ANY and leg.who == Who.ANY)
+    return bool(
+        same
+        and leg.verb in _LEGS
+        and following.verb in _LEGS
+        and following.start.kind == When.AFTER
+    )
+
+
+@compiled
 def _holds(seen: Record, condition: Record, ticks: int) -> bool:
     events, what = seen.events, condition.what
     if condition.kind == When.TIME:
@@ -107,7 +125,9 @@ def _is_done(seen: Record, clause: Record, part: int) -> bool:
     if not progress.given or not held:
         return bool(progress.given > 0)
     if clause.verb == Verb.ATTACK:
-        return bool(not targets and (at_base or progress.orders[OrderKind.ATTACK.value].any()))
+        found = clause.what == NOTHING or seen.events.sighted[clause.what] > 0
+        fought = found and progress.orders[OrderKind.ATTACK.value].any()
+        return bool(not targets and (at_base or fought))
     if clause.verb == Verb.SCOUT and clause.place == Place.NOWHERE:
         return bool(at_base)
     arrived = 5 * marching <= held and not (fighting and clause.verb == Verb.DEFEND)

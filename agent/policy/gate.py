@@ -50,7 +50,7 @@ class PartGate(nn.Module):
         self.state = nn.Linear(PART_FEATURES, WIDTH)
         self.alone = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU())
         self.in_turn = nn.GRU(WIDTH, WIDTH, batch_first=True)
-        self.mix = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.ReLU())
+        self.mix = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU())
         self.together = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU())
         self.score = nn.Linear(WIDTH, 1, bias=False)
         nn.init.zeros_(self.score.weight)
@@ -62,12 +62,14 @@ class PartGate(nn.Module):
         words, state = torch.as_tensor(rows.contexts), torch.as_tensor(features)
         alone = self.alone(self.words(words) + self.state(state))
 
-        # Each part hears from those before it, and then from all the others.
+        # Each part hears from those before it and from the next, and then from all the others.
         turns = np.arange(len(rows.games)) - np.searchsorted(rows.games, rows.games)
         places = (torch.as_tensor(rows.games), torch.as_tensor(turns))
         padded = alone.new_zeros(len(observations), turns.max() + 1, WIDTH)
-        heard = self.in_turn(padded.index_put(places, alone))[0][places]
-        each = self.mix(torch.cat([alone, heard], 1))
+        in_order = padded.index_put(places, alone)
+        heard, following = self.in_turn(in_order)[0][places], in_order.roll(-1, 1)[places]
+        following = following * torch.as_tensor(rows.parts != CHORES)[:, None]
+        each = self.mix(torch.cat([alone, heard, following], 1))
         sums = padded.index_put(places, each)
         earlier, total = sums.cumsum(1)[places] - each, sums.sum(1)[places[0]]
         hidden = self.together(torch.cat([each, earlier, total - earlier - each], 1))

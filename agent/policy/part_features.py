@@ -12,6 +12,7 @@ from agent.policy.landmarks import compiled, distance, holder, manned_mine, posi
 from agent.policy.parts import COUNT_SCALE, GOLD_SCALE, SECONDS_SCALE
 from agent.policy.writers import Floats, value
 from game_server.minirts.observation import Side
+from game_server.minirts.progress import ARRIVED
 from game_server.minirts.rules import (
     CHORES,
     COST,
@@ -27,11 +28,10 @@ from game_server.minirts.rules import (
 )
 from game_server.minirts.state import Record, Records
 
-PART_FEATURES = 44
+PART_FEATURES = 45
 UNIT_PART_FEATURES = 18
 WANTED_SIZES = 6
 STREAM = 3  # units of an open-ended order that show it under way
-ARRIVED = 2.5  # cells from a unit's goal
 
 Types = NDArray[np.bool_]  # a flag for each unit type
 
@@ -179,6 +179,7 @@ def _directing(seen: Record, part: Record, index: int, out: Floats, at: int) -> 
     at = value(out, at, fighting > 0)
     at = value(out, at, seen.parts[index].orders[OrderKind.ATTACK.value].any())
     at = value(out, at, targets > 0)
+    at = value(out, at, not typed or (part.what * seen.events.sighted).any())
     at = value(out, at, seen.events.sighted[UnitType.TOWN_HALL.value])
     at = value(out, at, idle_peasants > 0)
     at = value(out, at, free_soldiers > 0)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from game_server.minirts.fog import is_known, is_visible
-from game_server.minirts.grid import gap_squared
+from game_server.minirts.grid import gap_squared, squared
 from game_server.minirts.rules import (
     CHORES,
     IS_MOBILE,
@@ -21,6 +21,7 @@ from game_server.minirts.state import Record, Records, compiled
 
 RAID_DISTANCE = 8  # an enemy soldier this near a hall counts as an attack
 THIS_COMMAND = 2  # in a unit's `fresh` and `recent`; each new command takes one off
+ARRIVED = 2.5  # cells from its goal at which a march is over, though the unit may still jostle
 BYTE = 255
 
 
@@ -61,7 +62,8 @@ def note_decision(game: Record) -> None:
     note_events(game, game.events)
     for slot in range(game.unit_count):
         unit = game.units[slot]
-        working = unit.order == OrderKind.MOVE or unit.making != NOTHING
+        far = squared(unit.goal_x - unit.x, unit.goal_y - unit.y) > ARRIVED**2
+        working = (unit.order == OrderKind.MOVE and far) or unit.making != NOTHING
         if working and unit.ordered != OrderKind.CONTINUE:
             game.parts[unit.part].busy = game.tick
 
@@ -106,7 +108,7 @@ def note_taken(game: Record, unit: Record, order: Record) -> None:
         return
     part = game.parts[order.part]
     unit.ordered, unit.part = order.kind, order.part
-    unit.parts |= 1 << order.part
+    unit.parts |= (order.kind != OrderKind.BUILD) << order.part
     game.progress.orders[order.kind, unit.type] += 1
     if IS_MOBILE[unit.type]:
         part.orders[order.kind, unit.type] = min(part.orders[order.kind, unit.type] + 1, BYTE)
