@@ -1,73 +1,68 @@
-"""Pre-training of the command encoder on fresh phrasings.
+"""Training of the command encoder on fresh phrasings: each word's parts, and each part's fields."""
 
-A linear probe must recover each meaning from the embedding. The probe is then thrown away: the
-policy is conditioned on the embedding and learns for itself what to do about it.
-"""
-
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from agent.language.grammar import phrase
-from agent.language.meaning import MAKING_VERBS, Clause, Meaning, Verb
-from agent.language.random_plans import random_meaning
-from agent.language.tokens import words
-from agent.policy.command_encoder import COMMAND_WIDTH, CommandEncoder
+from agent.language.tokens import tokenise
+from agent.policy.command_encoder import SLOTS, CommandEncoder
 from agent.training import ranks
-from agent.training.run import Run, descend, ramp
-from game_server.minirts.rules import TYPE_COUNT
+from agent.training.encoder_examples import Example, draw_examples
+from agent.training.muon import Muon
+from agent.training.run import Run, descend
+from agent.training.word_vectors import shipped_table
 
-CLASSES = 16
-ABSENT = CLASSES - 1
-BATCH = 128
-PHRASES_PER_STEP = 32 * BATCH
-LEARNING_RATE = 4e-3
-TWO_PART_SHARE = 0.4  # most misreadings are of these
-
-
-def probe_labels(meaning: Meaning) -> list[int]:
-    """Each clause by position, then again by role, so that a request looks alike in both."""
-    made = [ABSENT] * TYPE_COUNT
-    for clause in meaning:
-        if clause.verb in MAKING_VERBS:
-            made[-1 if clause.what is None else clause.what] = clause.count
-    directed = [clause for clause in meaning if Verb.MINE <= clause.verb <= Verb.NO_ATTACK]
-    clauses = (meaning[0], meaning[1] if meaning[1:] else None, directed[-1] if directed else None)
-    return [label for clause in clauses for label in _fields(clause)] + made
+PHRASINGS_PER_STEP = 12_800
+GROUP = 40  # texts of about one length, which is quick for the LSTM
+GROUPS_PER_BATCH = 4
+LEARNING_RATE = 8e-3
+WARM_UP = 0.02  # share of the run
+WEIGHT_DECAY = 0.03
+MEMBER_WEIGHT = 0.3  # of a word's membership loss, beside a field's
 
 
-def _fields(clause: Clause | None) -> list[int]:
-    if clause is None:
-        return [ABSENT] * 6
-    fields = (clause.verb, clause.what, clause.count, clause.who, clause.who_type, clause.place)
-    return [ABSENT if value is None else int(value) for value in fields]
-
-
-def train_reader(reader: CommandEncoder, folder: Path, seed: int, phrasings: int) -> Run:
-    probe = nn.Linear(COMMAND_WIDTH, len(probe_labels((Clause(Verb.CHAT),))) * CLASSES)
-    optimiser = torch.optim.AdamW([*reader.parameters(), *probe.parameters()], fused=True)
-    run = Run(folder, "reader", seed, {"reader": reader, "probe": probe}, optimiser)
-    total = -(-phrasings // (PHRASES_PER_STEP * ranks.size()))
+def train_encoder(folder: Path, seed: int, phrasings: int) -> tuple[CommandEncoder, Run]:
+    torch.manual_seed(seed)  # all ranks start from the same weights
+    encoder = CommandEncoder()
+    encoder.table = shipped_table()
+    optimiser = Muon(encoder, WEIGHT_DECAY)
+    run = Run(folder, "reader", seed, {"reader": encoder}, optimiser)
+    batch_size = GROUP * GROUPS_PER_BATCH
+    batches = -(-min(phrasings, PHRASINGS_PER_STEP) // batch_size)
+    total = -(-phrasings // (batches * batch_size * ranks.size()))
     for step, rng in run.steps(total):
-        random = Random(int(rng.integers(2**63)))
-        meanings = [
-            random_meaning(random, two_parts=TWO_PART_SHARE) for _ in range(PHRASES_PER_STEP)
-        ]
-        examples = [(phrase(meaning, random), probe_labels(meaning)) for meaning in meanings]
-        examples.sort(key=lambda example: len(words(example[0])))
-        # Each batch joins two runs of like length: quick for the LSTM, yet mixed.
-        halves = rng.permutation(range(0, PHRASES_PER_STEP, BATCH // 2)).reshape(-1, 2)
-        exact = 0
-        for starts in halves:
-            batch = [example for start in starts for example in examples[start:][: BATCH // 2]]
-            labels = torch.tensor([labels for _, labels in batch])
-            logits = probe(reader([text for text, _ in batch])).view(BATCH, CLASSES, -1)
-            # Smoothing draws all wordings of one meaning to nearly one embedding.
-            loss = nn.functional.cross_entropy(logits, labels, label_smoothing=0.02)
-            descend(optimiser, loss * labels.shape[1], LEARNING_RATE * ramp(step, total))
-            exact += int((logits.argmax(1) == labels).all(1).sum())
-        run.samples += PHRASES_PER_STEP * ranks.size()
-        run.log(exact=exact / PHRASES_PER_STEP)
-    return run
+        examples = draw_examples(batches * batch_size, Random(int(rng.integers(2**63))))
+        examples.sort(key=lambda example: len(example.members))
+        groups = rng.permutation(range(0, len(examples), GROUP)).reshape(batches, -1)
+        exact, losses = 0, 0.0
+        for index, starts in enumerate(groups):
+            batch = [example for start in starts for example in examples[start : start + GROUP]]
+            loss, right = reading_loss(encoder, batch)
+            position = (step * batches + index + 1) / (total * batches + 1)
+            descend(optimiser, loss, LEARNING_RATE * min(position / WARM_UP, 1 - position))
+            exact, losses = exact + right, losses + loss.item()
+        run.samples += len(examples) * ranks.size()
+        run.log(exact=exact / len(examples), loss=losses / batches)
+    return encoder, run
+
+
+def reading_loss(encoder: CommandEncoder, batch: Sequence[Example]) -> tuple[Tensor, int]:
+    """The loss of a text, and how many texts had every field right."""
+    pooled, members = encoder(tokenise([example.text for example in batch]))
+    bits = np.concatenate([example.members for example in batch])[:, None] >> np.arange(SLOTS)
+    loss = MEMBER_WEIGHT * nn.functional.binary_cross_entropy_with_logits(
+        members, torch.tensor(bits & 1, dtype=torch.float32), reduction="sum"
+    )
+    texts = [row for row, example in enumerate(batch) for _ in example.labels]
+    slots = [slot for example in batch for slot in range(len(example.labels))]
+    labels = torch.tensor(np.concatenate([example.labels for example in batch]))
+    fields = encoder.fields(encoder.part(pooled[texts, slots]))
+    wrong = torch.zeros(len(labels), dtype=torch.bool)
+    for field, label in zip(fields, labels.T, strict=True):
+        loss = loss + nn.functional.nll_loss(field, label, reduction="sum")
+        wrong |= (field.argmax(-1) != label) & (label >= 0)
+    return loss / len(batch), len(batch) - len(torch.tensor(texts)[wrong].unique())
