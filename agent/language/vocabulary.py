@@ -31,7 +31,7 @@ def plan_words() -> frozenset[str]:
 
 
 @cache
-def _known_words() -> frozenset[str]:
+def known_words() -> frozenset[str]:
     return plan_words() | _words_in(TALK_FILES)
 
 
@@ -57,7 +57,7 @@ def _words_in(names: Iterable[str]) -> frozenset[str]:
 
 def _is_recognised(word: str) -> bool:
     telling = _telling_words()
-    if word in _known_words():
+    if word in known_words():
         return word in telling
     if len(word) < MIN_TYPO_LETTERS:
         return False

@@ -19,9 +19,9 @@ from agent.training.word_vectors import shipped_table
 PHRASINGS_PER_STEP = 12_800
 GROUP = 40  # texts of about one length, which is quick for the LSTM
 GROUPS_PER_BATCH = 4
-LEARNING_RATE = 8e-3
+LEARNING_RATE = 7e-3
 WARM_UP = 0.02  # share of the run
-WEIGHT_DECAY = 0.03
+WEIGHT_DECAY = 0.05
 MEMBER_WEIGHT = 0.3  # of a word's membership loss, beside a field's
 
 
