@@ -1,20 +1,27 @@
 """Puts the parts of a plan into one line: joiners, conditions, ellipsis and corrections.
 
 The result is marked text. `#N` says that the words after it belong to the parts in bit mask N,
-and `#ing` turns the next word into a gerund. A draw of 0 makes every plainest choice.
+`#ing` turns the next word into a gerund, and `#slip` starts a correction. A draw of 0 makes every
+plainest choice.
 """
 
-from dataclasses import replace
+from typing import NamedTuple
 
-from agent.language.meaning import MAX_COUNT, Clause, Meaning, Place, Verb, When, Who
+from agent.language.corrections import corrected
+from agent.language.meaning import Clause, Meaning, Place, Verb, When, Who
 from agent.language.pairs import pair_tables
-from agent.language.random_clauses import COMPASS, GROUP_VERBS, MOBILE, spares
+from agent.language.random_clauses import spares
 from agent.language.random_plans import THEN
-from agent.language.slots import clause_slots, condition_slots, counted_type, same_units
+from agent.language.slots import (
+    clause_slots,
+    condition_slots,
+    counted_type,
+    has_purpose,
+    same_units,
+)
 from agent.language.templates import Draw, Slots, wording
-from game_server.minirts.rules import BUILDINGS, UnitType
+from game_server.minirts.rules import UnitType
 
-CORRECTED_SHARE = 0.025  # of parts
 PAIR_SHARE = 0.16  # of two parts that a table of pairs.toml fits, times the table's weight
 
 _MAKING = (Verb.TRAIN, Verb.BUILD)
@@ -29,59 +36,47 @@ _ARRIVALS = {
 }
 
 
-def compose(meaning: Meaning, draw: Draw, brevity: float) -> str:
-    """`brevity` is the chance that a part takes its short, plain form."""
+class Style(NamedTuple):
+    """The chance of each, for any part that allows it."""
+
+    brief: float  # takes its short, plain form
+    corrected: float = 0.025  # follows a slip
+    by_purpose: float = 0.07  # names a purpose in place of a type
+
+
+def compose(meaning: Meaning, draw: Draw, style: Style) -> str:
+    """One wording, as marked text."""
+    slots = [
+        clause_slots(part, meaning[at - 1] if at else None, draw) for at, part in enumerate(meaning)
+    ]
+    for part, part_slots in zip(meaning, slots, strict=True):
+        if has_purpose(part) and draw() >= 1 - style.by_purpose:
+            part_slots["clause"] = "train_purpose"
     if len(meaning) == 1 and not meaning[0].start.kind and not meaning[0].until.kind:
-        return _one_clause(meaning[0], draw, brevity)
-    return _Line(meaning, draw, brevity).text()
+        return f"#1 {_one_clause(meaning[0], slots[0], draw, style)}"
+    return _Line(meaning, slots, draw, style).text()
 
 
-def _one_clause(clause: Clause, draw: Draw, brevity: float) -> str:
-    slots = clause_slots(clause, None, draw)
-    if draw() > 1 - CORRECTED_SHARE and (corrected := _corrected(clause, None, slots, draw)):
-        return f"#1 {corrected}"
+def _one_clause(clause: Clause, slots: Slots, draw: Draw, style: Style) -> str:
+    if draw() > 1 - style.corrected and (text := corrected(clause, None, slots, draw)):
+        return text
+    if clause.verb in _PUT_OFF and draw() > 0.98:
+        return wording().expand("single", "instead", draw, (slots,))
     table = {Verb.CHAT: "chat", Verb.UNKNOWN: "unknown_alone"}.get(clause.verb, "single")
-    text = wording().expand(table, "short" if draw() < brevity else "free", draw, (slots,))
-    return "#1 " + (text.replace(",", " ") if draw() > 0.6 else text)
-
-
-def _corrected(clause: Clause, before: Clause | None, slots: Slots, draw: Draw) -> str | None:
-    """A slip, and then what was meant."""
-    rule = "whole"
-    if clause.total or spares(clause) or clause.who in (Who.THEM, Who.REST):
-        return None
-    if clause.verb in _MAKING and clause.count and draw() < 0.4:
-        slip = replace(clause, count=(clause.count + int(draw() * 3)) % MAX_COUNT + 1)
-        rule = "count"
-    elif clause.verb in _MAKING and clause.what is not None:
-        types = MOBILE if clause.verb == Verb.TRAIN else BUILDINGS
-        slip, rule = replace(clause, what=types[int(draw() * len(types))]), "thing"
-    elif clause.verb == Verb.MOVE:
-        place = COMPASS[int(draw() * len(COMPASS))]
-        slip, rule = replace(clause, place=place, anchor=None, other_anchor=None), "place"
-    elif clause.verb == Verb.ATTACK and clause.what is not None:
-        slip, rule = replace(clause, what=MOBILE[int(draw() * len(MOBILE))]), "target"
-    elif clause.verb in GROUP_VERBS:
-        slip = replace(clause, verb=(Verb.ATTACK, Verb.DEFEND, Verb.RETREAT)[int(draw() * 3)])
-    else:
-        return None
-    if slip == clause:
-        return None
-    return wording().expand("correction", rule, draw, (slots, clause_slots(slip, before, draw)))
+    text = wording().expand(table, "short" if draw() < style.brief else "free", draw, (slots,))
+    return text.replace(",", " ") if draw() > 0.6 else text
 
 
 class _Line:
     """One wording of a plan, written from left to right."""
 
-    def __init__(self, plan: Meaning, draw: Draw, brevity: float) -> None:
-        self.plan, self.draw, self.brevity = plan, draw, brevity
-        self.slots = [
-            clause_slots(clause, plan[at - 1] if at else None, draw)
-            for at, clause in enumerate(plan)
-        ]
+    def __init__(
+        self, plan: Meaning, slots: list[dict[str, str]], draw: Draw, style: Style
+    ) -> None:
+        self.plan, self.slots, self.draw, self.style = plan, slots, draw, style
         self._choose_special_tables()
-        style = draw()
-        self.joiners = "join" if style < 0.72 else "join_bare" if style < 0.9 else "join_symbols"
+        habit = draw()
+        self.joiners = "join" if habit < 0.72 else "join_bare" if habit < 0.9 else "join_symbols"
         self.numbering = ""
         if len(plan) > 1 and all(c.start.kind for c in plan[1:]) and draw() > 0.9:
             self.numbering = _NUMBERINGS[int(draw() ** 2 * len(_NUMBERINGS))]
@@ -112,7 +107,7 @@ class _Line:
         return wording().expand(table, rule, self.draw, slots or ({},))
 
     def text(self) -> str:
-        chatty = self.draw() > max(self.brevity, 0.4) and not self.numbering
+        chatty = self.draw() > max(self.style.brief, 0.4) and not self.numbering
         out = ["#0", self._say("plan", "opener")] if chatty and self.draw() > 0.5 else []
         at = 0
         while at < len(self.plan):
@@ -130,6 +125,8 @@ class _Line:
         """This part and the next in one construction, such as "attack via the east"."""
         first, second = self.plan[at], self._after(at)
         if second is None or self.numbering or first.start.kind not in _LINKED:
+            return None
+        if "train_purpose" in (self.slots[at]["clause"], self.slots[at + 1]["clause"]):
             return None
         if first.until.kind or second.until.kind or self._next_start(at + 1) == When.WITH:
             return None
@@ -153,6 +150,16 @@ class _Line:
         conditional = clause.start.kind not in _LINKED
         shared = self._next_start(at) == When.WITH
         fronted = conditional and (shared or bool(clause.until.kind) or draw() > 0.55)
+        if (
+            clause.verb == Verb.ATTACK
+            and clause.start.kind == When.SEEN
+            and clause.start.what is not None
+        ):
+            # In "if you see dragons, kill them", the target is what was seen.
+            if clause.what is None:
+                self.slots[at]["verb"] = "attack_anything"
+            elif clause.what == clause.start.what and draw() > 0.35:
+                self.slots[at]["verb"], fronted = "attack_seen", True
         ellipsis = None if conditional else self._ellipsis(at)
         simple = not (shared or ellipsis or clause.until.kind or self.numbering)
         if at and simple and clause.start == THEN and draw() > 0.93:
@@ -191,30 +198,39 @@ class _Line:
 
     def _clause(self, at: int, verb_first: bool = False) -> str:
         clause, slots, draw = self.plan[at], self.slots[at], self.draw
-        slips = draw() > 1 - CORRECTED_SHARE and not self.trailing and not verb_first
-        if slips and (text := _corrected(clause, self.plan[at - 1] if at else None, slots, draw)):
+        slips = draw() > 1 - self.style.corrected and not self.trailing and not verb_first
+        if slips and (text := corrected(clause, self.plan[at - 1] if at else None, slots, draw)):
             return text
         if self._may_drop_verb(at) and not verb_first and draw() > 0.88:
             return self._say("plan", "verbless", slots)
+        if slots["clause"] == "train_many" and at and self._after(at) is None and draw() > 0.93:
+            return self._say("plan", "more", slots)
         if verb_first:
             return self._say("plan", "run_on", slots)
-        words = self._say("plan", "step" if draw() < self.brevity else "worded", slots)
+        words = self._say("plan", "step" if draw() < self.style.brief else "worded", slots)
         # After another part, "3 spearmen, attack" could ask for three to be made.
         return words.replace(",", " ") if at and slots["clause"] == "named" else words
 
     def _may_drop_verb(self, at: int) -> bool:
         """Whether "2 archers" could only be a request to make them."""
-        after = self._after(at)
-        if self.plan[at].verb not in _MAKING:
+        clause, after = self.plan[at], self._after(at)
+        if clause.verb not in _MAKING:
             return False
-        if at and self.plan[at - 1].verb not in (*_MAKING, Verb.MINE, Verb.CANCEL):
-            return False
-        if at and (self.plan[at - 1].total or self.trailing or self.plan[at - 1].who == Who.COUNT):
-            return False
-        return after is None or after.verb in _MAKING or self._says_then(at + 1)
-
-    def _says_then(self, at: int) -> bool:
-        return self.plan[at].start.kind == When.AFTER and self.plan[at].who != Who.THEM
+        if at:
+            before = self.plan[at - 1]
+            takes_nouns = before.verb in (Verb.ATTACK, Verb.NO_MAKE, Verb.NO_ATTACK, Verb.UNKNOWN)
+            if takes_nouns or before.total or before.who == Who.COUNT or spares(before):
+                return False
+            if before.verb in (Verb.MOVE, Verb.DEFEND) or before.until.kind:
+                return False
+        if after is None or after.verb in _MAKING or clause.verb == Verb.BUILD or clause.total:
+            return True
+        # "2 archers, attack" speaks to two archers.
+        return (
+            (after.who not in (Who.ANY, Who.THEM, Who.REST)
+            and after.verb != Verb.MINE)
+            or (after.start == THEN and after.who != Who.THEM)
+        )
 
     def _ellipsis(self, at: int) -> str | None:
         """The part without the verb that it shares with the one before."""
@@ -229,7 +245,8 @@ class _Line:
         if made and (clause.verb in _MAKING or tables[1] == "unknown_making"):
             if before.total:
                 return self._say("ellipsis", "total", self.slots[at]) if clause.total else None
-            rule = "thing"
+            same = before.what == clause.what and clause.count and not clause.total
+            rule = "more" if same and before.verb == clause.verb == Verb.TRAIN else "thing"
         elif spares(before) or spares(clause):
             return None
         elif going_on and before.verb == clause.verb == Verb.ATTACK:
@@ -290,7 +307,7 @@ class _Line:
                 self.slots[at]["clause"] = "them_said"
                 return self._say(self.joiners, "with")
         self.in_scope = True
-        if draw() > 0.85 + 0.1 * self.brevity:
+        if draw() > 0.85 + 0.1 * self.style.brief:
             arrival = _ARRIVALS.get(before.verb, "done") if not before.until.kind else "done"
             return f"{self._say(self.joiners, 'before_condition')} {self._say(arrival, 'front')}"
         last = at > 1 and at == len(self.plan) - 1 and draw() > 0.7

@@ -4,7 +4,8 @@ import random
 import re
 from collections.abc import Sequence
 
-from agent.language.composition import compose
+from agent.language.composition import Style, compose
+from agent.language.corrections import SLIP_MARK
 from agent.language.meaning import Meaning
 from agent.language.noise import Piece, add_noise
 from agent.language.templates import wording
@@ -26,7 +27,7 @@ def phrase(meaning: Meaning, rng: random.Random, noise: bool = True) -> str:
 
 def plain(meaning: Meaning) -> str:
     """The one plainest wording of `meaning`."""
-    return _joined(_pieces(compose(meaning, lambda: 0.0, brevity=1)))
+    return _joined(_pieces(compose(meaning, lambda: 0.0, Style(brief=1))))
 
 
 def phrase_in_parts(
@@ -37,28 +38,49 @@ def phrase_in_parts(
     Punctuation is attached to the word before it. Filler has mask 0, and a joiner such as "then"
     belongs to the part that it starts. `strangers` are real words to use as unknown things.
     """
-    pieces = _within_limit(meaning, rng, strangers)
+    pieces = _pieces(_within_limit(meaning, rng, _style(meaning), strangers))
     if pieces[-1][0][-1].isalnum() and (draw := rng.random()) < 0.2:
         ending = "." if draw < 0.12 else "!" if draw < 0.185 else "!!" if draw < 0.195 else "..."
         pieces = _if_it_fits([*pieces[:-1], (pieces[-1][0] + ending, pieces[-1][1])], pieces)
     return _if_it_fits(add_noise(pieces, rng), pieces) if noise else pieces
 
 
-def _within_limit(meaning: Meaning, rng: random.Random, strangers: Sequence[str]) -> list[Piece]:
-    """Each draft that is too long is followed by a terser one."""
-    brevity = SHORT_SHARES[min(len(meaning), len(SHORT_SHARES)) - 1]
+def phrase_by_purpose(meaning: Meaning, rng: random.Random) -> str:
+    """Without noise. Each part that `slots.has_purpose` names its purpose in place of its type."""
+    style = _style(meaning)._replace(corrected=0, by_purpose=1)
+    return _joined(_pieces(_within_limit(meaning, rng, style)))
+
+
+def phrase_corrected(meaning: Meaning, rng: random.Random) -> str:
+    """Without noise. One part is first said wrongly and then corrected."""
+    style = _style(meaning)._replace(corrected=1 / len(meaning))
+    for _ in range(MAX_DRAFTS):
+        marked = _within_limit(meaning, rng, style)
+        if marked.count(SLIP_MARK) == 1:
+            return _joined(_pieces(marked))
+    raise ValueError(f"no slip fits any part of {meaning}")
+
+
+def _style(meaning: Meaning) -> Style:
+    return Style(SHORT_SHARES[min(len(meaning), len(SHORT_SHARES)) - 1])
+
+
+def _within_limit(
+    meaning: Meaning, rng: random.Random, style: Style, strangers: Sequence[str] = ()
+) -> str:
+    """Marked text. Each draft that is too long is followed by a terser one."""
     drafts = []
     for draft in range(MAX_DRAFTS):
         # Low draws make plain choices.
         draw = rng.random if draft < FREE_DRAFTS else lambda: rng.random() ** 2 * 0.8
-        marked = compose(meaning, draw, brevity)
+        marked = compose(meaning, draw, style)
         while _STRANGER in marked:
             marked = marked.replace(_STRANGER, _stranger(strangers, rng), 1)
-        drafts.append(_pieces(marked))
-        if _length(drafts[-1]) <= MAX_CHARACTERS:
-            return drafts[-1]
-        brevity = min(brevity + 0.2, 1)
-    return min(drafts, key=_length)
+        if len(marked) < MAX_CHARACTERS - 10 or _length(_pieces(marked)) <= MAX_CHARACTERS:
+            return marked
+        drafts.append(marked)
+        style = style._replace(brief=min(style.brief + 0.2, 1))
+    return min(drafts, key=len)
 
 
 def _stranger(strangers: Sequence[str], rng: random.Random) -> str:
@@ -76,7 +98,7 @@ def _pieces(marked: str) -> list[Piece]:
         if word[0] == "#":
             if word == "#ing":
                 gerund = True
-            else:
+            elif word != SLIP_MARK:
                 mask = int(word[1:])
         elif word in _ATTACHED and pieces:
             last = last.rstrip(",") + word

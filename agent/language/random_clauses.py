@@ -82,7 +82,8 @@ def random_clause(rng: Random, owned: Owned, verb: Verb | None = None) -> Clause
             if rng.random() < 0.55:
                 return Clause(verb, place=place)
             count = rng.choice((1, 1, 1, 2, 2, 3))
-            return Clause(verb, None, count, Who.COUNT, random_type(rng, owned), place)
+            who_type = None if count > 1 and rng.random() < 0.25 else random_type(rng, owned)
+            return Clause(verb, None, count, Who.COUNT, who_type, place)
         case Verb.NO_ATTACK if rng.random() < 0.4:
             return Clause(verb, who=Who.ALL, who_type=random_type(rng, owned))
         case Verb.NO_MAKE:

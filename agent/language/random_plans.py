@@ -33,7 +33,7 @@ from agent.language.random_clauses import (
     with_random_end,
     with_random_group,
 )
-from game_server.minirts.rules import MADE_BY, MAX_PARTS, SOLDIERS, UnitType
+from game_server.minirts.rules import COUNTER, MADE_BY, MAX_PARTS, SOLDIERS, UnitType
 
 THEN = Condition(When.AFTER)
 WITH = Condition(When.WITH)
@@ -102,7 +102,7 @@ def _letters(clause: Clause) -> int:
 def _started(
     clause: Clause, before: Meaning, alone: bool, in_turn: float, rng: Random, owned: Owned
 ) -> Clause:
-    if clause.verb in _AT_ONCE:
+    if clause.verb in _AT_ONCE or clause.start.kind:
         return clause
     if can_end(clause) and rng.random() < (0.4 if alone else 0.1):
         clause = with_random_end(clause, rng, owned)
@@ -238,6 +238,39 @@ def go_and_fall_back(rng: Random, owned: Owned) -> Meaning:
     return first, Clause(Verb.RETREAT, who=Who.ANY if unnamed else Who.THEM, start=start)
 
 
+def errand_and_work(rng: Random, owned: Owned) -> Meaning:
+    """As in "scout with a peasant, then go back to mining"."""
+    errand = random_action(rng, owned, rng.choice((Verb.SCOUT, Verb.MOVE, Verb.ATTACK)))
+    errand = replace(errand, who=Who.COUNT, who_type=UnitType.PEASANT, count=rng.randint(1, 3))
+    return errand, Clause(Verb.MINE, who=Who.THEM, start=THEN)
+
+
+def watch_and_answer(rng: Random, owned: Owned) -> Meaning:
+    """Attack what is seen, or train what beats it; at times with a scout to look for it."""
+    seen = random_condition(rng, owned, When.SEEN)
+    answer = Clause(Verb.ATTACK, seen.what)
+    if seen.what in COUNTER and rng.random() < 0.5:
+        answer = replace(random_clause(rng, owned, Verb.TRAIN), what=COUNTER[seen.what])
+    elif rng.random() < 0.4:
+        answer = with_random_group(answer, rng, owned)
+    scouts = (random_clause(rng, owned, Verb.SCOUT),) * (rng.random() < 0.4)
+    return *scouts, replace(answer, start=seen)
+
+
+def one_site(rng: Random, owned: Owned) -> Meaning:
+    """As in "go north and build a tower there" or "a stable, and a tower next to it"."""
+    first = random_clause(rng, owned, rng.choice((Verb.MOVE, Verb.BUILD, Verb.BUILD)))
+    builds = first.verb == Verb.MOVE or rng.random() < 0.5
+    second = random_clause(rng, owned, Verb.BUILD if builds else Verb.MOVE)
+    site = first
+    if first.verb == Verb.BUILD and first.what != UnitType.TOWN_HALL and rng.random() < 0.6:
+        site = Clause(Verb.BUILD, place=Place.NEAR, anchor=first.what)
+    if site.place in (Place.NOWHERE, Place.ENEMY_BASE):
+        return (first,)
+    second = replace(second, place=site.place, anchor=site.anchor, other_anchor=site.other_anchor)
+    return first, replace(second, start=rng.choice((THEN, Condition())))
+
+
 def division(rng: Random, owned: Owned) -> Meaning:
     """Some units do one thing, and the rest or some more of them another."""
     who_type = rng.choice((None, UnitType.PEASANT, random_type(rng, owned)))
@@ -288,7 +321,10 @@ _PIECES = {
     targets_in_turn: 3,
     scout_and_return: 2,
     go_and_fall_back: 2,
-    division: 6,
+    errand_and_work: 1,
+    watch_and_answer: 3,
+    one_site: 3,
+    division: 7,
     two_mines: 1.5,
     _only(Verb.UNKNOWN): 5,
     _only(Verb.HAND_OVER): 1.5,

@@ -3,7 +3,7 @@
 from agent.language.meaning import Clause, Condition, Meaning, Place, Verb, When, Who
 from agent.language.random_clauses import GROUP_VERBS, spares
 from agent.language.templates import Draw
-from game_server.minirts.rules import BUILDINGS, UnitType
+from game_server.minirts.rules import BUILDINGS, COUNTER, UnitType
 
 _TYPES = {None: "soldier", **{unit_type: unit_type.name.lower() for unit_type in UnitType}}
 _VERBS = {verb: verb.name.lower() for verb in Verb}
@@ -27,11 +27,29 @@ def clause_slots(clause: Clause, before: Clause | None, draw: Draw) -> dict[str,
         slots |= {"anchor": _TYPES[first], "other_anchor": _TYPES[second]}
     if before is not None:
         slots["clause"] = _table_after(before, clause, slots["clause"])
+        if (pointing := _pointing_table(before, clause)) and draw() > 0.3:
+            slots["place"] = pointing
         if clause.who == Who.ANY and same_units(before, clause) and draw() > 0.8:
             slots |= {"clause": "them_said", "who": "them"}
     if spares(clause):
         slots |= _sparing_slots(clause, slots, draw)
     return slots
+
+
+def has_purpose(clause: Clause) -> bool:
+    """Whether a purpose such as "air defence" can stand for the type."""
+    answers = clause.what == UnitType.PEASANT or clause.what in COUNTER.values()
+    return clause.verb == Verb.TRAIN and answers and not clause.count
+
+
+def _pointing_table(before: Clause, clause: Clause) -> str | None:
+    """For "there" and "next to it"."""
+    if clause.place == Place.NEAR and before.verb == Verb.BUILD and clause.anchor == before.what:
+        return "near_it"
+    site = clause.place, clause.anchor, clause.other_anchor
+    if clause.place and site == (before.place, before.anchor, before.other_anchor):
+        return "there" if clause.verb in (Verb.MOVE, Verb.BUILD) else None
+    return None
 
 
 def same_units(before: Clause, clause: Clause) -> bool:
@@ -44,6 +62,9 @@ def same_units(before: Clause, clause: Clause) -> bool:
 
 def _implies_them(before: Clause, clause: Clause) -> bool:
     """With nobody named, the clause would be about the units of the one before."""
+    if clause.verb == Verb.MINE:
+        errand = before.verb in (*GROUP_VERBS, Verb.SCOUT) and before.who_type == UnitType.PEASANT
+        return errand and clause.start.kind == When.AFTER
     if clause.verb not in GROUP_VERBS:
         return False
     if before.verb == Verb.TRAIN:
@@ -138,13 +159,13 @@ def _who_table(clause: Clause, before: Clause | None, draw: Draw) -> str:
             return _rest_table(clause, before, draw)
     # A bare number counts the kind of unit that was last counted.
     if before is None:
-        bare_share = 0.15 * (not typed)
+        bare_share = 0.15 * (not typed or clause.verb == Verb.MINE)
     else:
         bare_share = 0.5 * (before.who == Who.COUNT and before.who_type == clause.who_type)
     if clause.verb != Verb.SCOUT and draw() > 1 - bare_share:
         return "number_only"
     if clause.verb == Verb.SCOUT:
-        return "one_scout" if clause.count == 1 else "two_scouts"
+        return "one_scout" if clause.count == 1 else "two_scouts" if typed else "any_scouts"
     return "one_of_type" if clause.count == 1 else "some_of_type"
 
 

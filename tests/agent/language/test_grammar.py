@@ -6,7 +6,14 @@ from operator import or_
 
 import pytest
 
-from agent.language.grammar import MAX_CHARACTERS, phrase, phrase_in_parts, plain
+from agent.language.grammar import (
+    MAX_CHARACTERS,
+    phrase,
+    phrase_by_purpose,
+    phrase_corrected,
+    phrase_in_parts,
+    plain,
+)
 from agent.language.meaning import MAX_COUNT, Clause, Condition, Place, Verb, When, Who
 from agent.language.random_plans import THEN, WITH, random_meaning, random_plan
 from agent.language.vocabulary import recognises
@@ -242,3 +249,20 @@ def test_a_seed_fixes_the_phrasings():
 
 def test_plain_commands_are_recognised():
     assert [text for c in CLAUSES if not recognises(text := plain((c,)))] == []
+
+
+def test_a_purpose_can_stand_for_the_type():
+    rng, plan = random.Random(0), (Clause(Verb.TRAIN, ARCHER), Clause(Verb.SCOUT))
+    texts = [phrase_by_purpose(meaning, rng) for meaning in (plan, plan[:1]) * 100]
+    assert not any("archer" in text for text in texts)
+    assert any("something against dragons" in text for text in texts)
+
+
+def test_a_corrected_line_ends_with_what_is_meant():
+    rng = random.Random(0)
+    texts = [phrase_corrected((Clause(Verb.TRAIN, DRAGON),), rng) for _ in range(300)]
+    both = [text for text in texts if "archers" in text and "dragons" in text]
+    assert both
+    assert all(text.index("archers") < text.rindex("dragons") for text in both)
+    with pytest.raises(ValueError, match="no slip fits"):
+        phrase_corrected(CHAT, rng)
