@@ -162,7 +162,7 @@ def _who_table(clause: Clause, before: Clause | None, draw: Draw) -> str:
         bare_share = 0.15 * (not typed or clause.verb == Verb.MINE)
     else:
         bare_share = 0.5 * (before.who == Who.COUNT and before.who_type == clause.who_type)
-    if clause.verb != Verb.SCOUT and draw() > 1 - bare_share:
+    if clause.verb != Verb.SCOUT and clause.place != Place.MINE and draw() > 1 - bare_share:
         return "number_only"
     if clause.verb == Verb.SCOUT:
         return "one_scout" if clause.count == 1 else "two_scouts" if typed else "any_scouts"
