@@ -226,11 +226,9 @@ class _Line:
         if after is None or after.verb in _MAKING or clause.verb == Verb.BUILD or clause.total:
             return True
         # "2 archers, attack" speaks to two archers.
-        return (
-            (after.who not in (Who.ANY, Who.THEM, Who.REST)
-            and after.verb != Verb.MINE)
-            or (after.start == THEN and after.who != Who.THEM)
-        )
+        if after.start == THEN:
+            return after.who != Who.THEM
+        return after.who not in (Who.ANY, Who.THEM, Who.REST) and after.verb != Verb.MINE
 
     def _ellipsis(self, at: int) -> str | None:
         """The part without the verb that it shares with the one before."""
