@@ -1,6 +1,6 @@
 """Labelled texts for the command encoder: the grammar's, with words that the grammar lacks."""
 
-from functools import cache
+from functools import cache, lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -53,9 +53,9 @@ def draw_examples(count: int, rng: Random) -> list[Example]:
     while len(examples) < count:
         overlong = rng.random() < OVERLONG_SHARE
         meaning = _overlong(rng) if overlong else random_meaning(rng, plans=PLAN_SHARE)
-        parts = to_labels(to_clauses([meaning[:MAX_PARTS]]))[0, : len(meaning)]
-        labels = np.vstack([parts, _BEYOND if overlong else _END])
-        examples += (_example(meaning, labels, rng) for _ in range(WORDINGS_PER_MEANING))
+        for _ in range(WORDINGS_PER_MEANING):
+            pieces = phrase_in_parts(meaning, rng, True, lexicon().strangers)
+            examples.append(labelled(meaning, _varied(pieces, rng)))
     return examples[:count]
 
 
@@ -66,10 +66,16 @@ def _overlong(rng: Random) -> Meaning:
             return meaning
 
 
-def _example(meaning: Meaning, labels: NDArray[np.int64], rng: Random) -> Example:
-    pieces = _varied(phrase_in_parts(meaning, rng, True, lexicon().strangers), rng)
+def labelled(meaning: Meaning, pieces: list[Piece]) -> Example:
     members = [_in_slots(mask) for piece, mask in pieces for _ in words(piece)]
-    return Example(" ".join([piece for piece, _ in pieces]), members[:MAX_WORDS] or [1], labels)
+    text = " ".join([piece for piece, _ in pieces])
+    return Example(text, members[:MAX_WORDS] or [1], _labels(meaning))
+
+
+@lru_cache(maxsize=1 << 10)
+def _labels(meaning: Meaning) -> NDArray[np.int64]:
+    parts = to_labels(to_clauses([meaning[:MAX_PARTS]]))[0, : len(meaning)]
+    return np.vstack([parts, _BEYOND if len(meaning) > MAX_PARTS else _END])
 
 
 def _in_slots(mask: int) -> int:
