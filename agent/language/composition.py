@@ -136,9 +136,11 @@ class _Line:
                 slots = self.slots[at + 1]
                 if table == "reversed":
                     slots = clause_slots(second, None, self.draw)
-                joiner = self._joiner(at, False, False)
+                elif table == "hold_for":
+                    slots = slots | condition_slots(second.start)
+                joiner = self._joiner(at, fronted=False, elided=False)
                 words = self._say("pair", table, self.slots[at], slots)
-                self.in_scope |= table in ("reversed", "in_order", "after_making")
+                self.in_scope |= table in ("reversed", "in_order", "after_making", "hold_for")
                 self.trailing = False
                 for mark, mask in ("#ab", 3 << at), ("#a", 1 << at), ("#b", 2 << at):
                     words = words.replace(mark, f"#{mask}")
@@ -162,8 +164,12 @@ class _Line:
                 self.slots[at]["verb"], fronted = "attack_seen", True
         ellipsis = None if conditional else self._ellipsis(at)
         simple = not (shared or ellipsis or clause.until.kind or self.numbering)
-        if at and simple and clause.start == THEN and draw() > 0.93:
-            return self._with_after_last(at)
+        if (
+            simple
+            and clause.start.kind == When.AFTER
+            and draw() > 0.93 - bool(clause.start.amount) / 8
+        ):
+            return self._with_trailing_then(at)
         joiner = self._joiner(at, fronted, ellipsis is not None)
         self.trailing = bool(clause.until.kind) or (conditional and not fronted)
         if conditional:
@@ -182,11 +188,16 @@ class _Line:
             words = f"{words} {self._say('plan', 'tail', start)}"
         return f"#{1 << at} {joiner} {words}"
 
-    def _with_after_last(self, at: int) -> str:
+    def _with_trailing_then(self, at: int) -> str:
         """As in "make 3 archers and attack when they are ready"."""
         self.in_scope = self.trailing = True
-        joiner = self._say(self.joiners, "before_condition")
-        tail = self._say(_ARRIVALS.get(self.plan[at - 1].verb, "done"), "tail")
+        start = self.plan[at].start
+        if start.amount:
+            joiner = self._say(self.joiners, "then")
+            tail = self._say("plan", "later", condition_slots(start))
+        else:
+            joiner = self._say(self.joiners, "before_condition")
+            tail = self._say(_ARRIVALS.get(self.plan[at - 1].verb, "done"), "tail")
         return f"#{1 << at} {joiner} {self._clause(at)} {tail}"
 
     def _with_end(self, at: int, words: str) -> str:
@@ -251,6 +262,8 @@ class _Line:
             if before.what is None or clause.what is None:
                 return None
             rule = "target"
+        elif going_on and before.verb == clause.verb == Verb.SCOUT and clause.place:
+            rule = "area"
         elif going_on and before.verb == clause.verb == Verb.MOVE:
             rule = "place"
         elif going_on and before.verb in (Verb.MOVE, Verb.SCOUT) and clause.verb == Verb.RETREAT:
@@ -319,7 +332,7 @@ class _Line:
         if self.in_scope and clause.verb != Verb.UNKNOWN:
             self.in_scope = False
             return self._say(self.joiners, "apart")
-        if before.verb == Verb.CANCEL:
+        if before.verb == Verb.CANCEL or (before.verb == Verb.NO_ATTACK and draw() > 0.6):
             return self._say(self.joiners, "instead")
         if elided or clause.who in (Who.THEM, Who.REST):
             return self._say(self.joiners, "with" if draw() < 0.9 else "and")

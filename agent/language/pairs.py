@@ -17,6 +17,8 @@ def pair_tables(first: Clause, second: Clause) -> Iterator[tuple[str, float]]:
         return
     if first.verb == Verb.TRAIN and second.who == Who.THEM:
         yield from _made_for(first, second)
+    if first.verb == Verb.STOP and second.start.kind == When.AFTER and second.start.amount:
+        yield "hold_for", 3
     if second.start.kind == When.AFTER and not second.start.amount:
         yield from _in_turn(first, second)
     elif second.start.kind == When.WITH or first.start.kind == second.start.kind == When.NOW:

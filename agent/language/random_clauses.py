@@ -162,7 +162,9 @@ def _mining(rng: Random) -> Clause:
     who = rng.choices((Who.ALL, Who.IDLE, Who.COUNT, Who.HALF, Who.NEW), (8, 4, 7, 1, 1))[0]
     count = random_count(rng) if who == Who.COUNT else 0
     place = Place.OTHER_MINE if who != Who.IDLE and rng.random() < 0.15 else Place.NOWHERE
-    return Clause(Verb.MINE, count=count, who=who, who_type=UnitType.PEASANT, place=place)
+    clause = Clause(Verb.MINE, count=count, who=who, who_type=UnitType.PEASANT, place=place)
+    spared = who == Who.ALL and rng.random() < 0.1
+    return with_some_spared(clause, rng, ()) if spared else clause
 
 
 def random_condition(rng: Random, owned: Owned, kind: When | None = None) -> Condition:

@@ -193,6 +193,8 @@ def two_types(rng: Random, owned: Owned) -> Meaning:
     counts = [rng.randint(1, 5) * (who == Who.COUNT) for _ in types]
     if (draw := rng.random()) < 0.3:
         second = replace(second, who=Who.REST)
+        if draw < 0.06:
+            return Clause(Verb.MINE, who=Who.ALL, who_type=UnitType.PEASANT), second
     else:
         task = first if draw < 0.65 else second
         second = replace(task, who=who, who_type=types[1], count=counts[1])
@@ -227,7 +229,14 @@ def targets_in_turn(rng: Random, owned: Owned) -> Meaning:
 
 
 def scout_and_return(rng: Random, owned: Owned) -> Meaning:
-    return random_clause(rng, owned, Verb.SCOUT), Clause(Verb.RETREAT, who=Who.THEM, start=THEN)
+    """At times by way of a second place."""
+    scout = random_clause(rng, owned, Verb.SCOUT)
+    back = Clause(Verb.RETREAT, who=Who.THEM, start=THEN)
+    if rng.random() < 0.75:
+        return scout, back
+    first, second = rng.sample(COMPASS, 2)
+    tour = replace(scout, place=first), replace(back, verb=Verb.SCOUT, place=second), back
+    return tour[: rng.choice((2, 3))]
 
 
 def go_and_fall_back(rng: Random, owned: Owned) -> Meaning:
@@ -319,7 +328,7 @@ _PIECES = {
     make_until_enough: 6,
     route: 7,
     targets_in_turn: 3,
-    scout_and_return: 2,
+    scout_and_return: 3,
     go_and_fall_back: 2,
     errand_and_work: 1,
     watch_and_answer: 3,

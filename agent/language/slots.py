@@ -5,7 +5,7 @@ from agent.language.random_clauses import GROUP_VERBS, spares
 from agent.language.templates import Draw
 from game_server.minirts.rules import BUILDINGS, COUNTER, UnitType
 
-_TYPES = {None: "soldier", **{unit_type: unit_type.name.lower() for unit_type in UnitType}}
+_TYPES = {kind: "soldier" if kind is None else kind.name.lower() for kind in (None, *UnitType)}
 _VERBS = {verb: verb.name.lower() for verb in Verb}
 _PLACES = {place: place.name.lower() for place in Place}
 
@@ -66,7 +66,7 @@ def _implies_them(before: Clause, clause: Clause) -> bool:
         errand = before.verb in (*GROUP_VERBS, Verb.SCOUT) and before.who_type == UnitType.PEASANT
         return errand and clause.start.kind == When.AFTER
     if clause.verb not in GROUP_VERBS:
-        return False
+        return before.verb == clause.verb == Verb.SCOUT and clause.start.kind == When.AFTER
     if before.verb == Verb.TRAIN:
         batch = before.count > 0 and not before.total and before.what != UnitType.PEASANT
         return batch and clause.start.kind == When.AFTER

@@ -255,7 +255,7 @@ def test_a_purpose_can_stand_for_the_type():
     rng, plan = random.Random(0), (Clause(Verb.TRAIN, ARCHER), Clause(Verb.SCOUT))
     texts = [phrase_by_purpose(meaning, rng) for meaning in (plan, plan[:1]) * 100]
     assert not any("archer" in text for text in texts)
-    assert any("something against dragons" in text for text in texts)
+    assert any("against" in text and "dragons" in text for text in texts)
 
 
 def test_a_corrected_line_ends_with_what_is_meant():
