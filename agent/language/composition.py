@@ -1,8 +1,8 @@
 """Puts the parts of a plan into one line: joiners, conditions, ellipsis and corrections.
 
 The result is marked text. `#N` says that the words after it belong to the parts in bit mask N,
-`#ing` turns the next word into a gerund, and `#slip` starts a correction. A draw of 0 makes every
-plainest choice.
+`#ing`, `#ed` and `#s` give the next word that ending, and `#slip` starts a correction. A draw of 0
+makes every plainest choice.
 """
 
 from typing import NamedTuple
@@ -80,6 +80,7 @@ class _Line:
         self.numbering = ""
         if len(plan) > 1 and all(c.start.kind for c in plan[1:]) and draw() > 0.9:
             self.numbering = _NUMBERINGS[int(draw() ** 2 * len(_NUMBERINGS))]
+        self.terse = draw() > 0.75  # leaves out most of the verbs that it can
         self.items = 0
         # Whether a part joined on with "and" would share the last "then" or fronted condition.
         self.in_scope = False
@@ -140,7 +141,13 @@ class _Line:
                     slots = slots | condition_slots(second.start)
                 joiner = self._joiner(at, fronted=False, elided=False)
                 words = self._say("pair", table, self.slots[at], slots)
-                self.in_scope |= table in ("reversed", "in_order", "after_making", "hold_for")
+                self.in_scope |= table in (
+                    "reversed",
+                    "in_order",
+                    "after_making",
+                    "things_in_order",
+                    "hold_for",
+                )
                 self.trailing = False
                 for mark, mask in ("#ab", 3 << at), ("#a", 1 << at), ("#b", 2 << at):
                     words = words.replace(mark, f"#{mask}")
@@ -212,7 +219,7 @@ class _Line:
         slips = draw() > 1 - self.style.corrected and not self.trailing and not verb_first
         if slips and (text := corrected(clause, self.plan[at - 1] if at else None, slots, draw)):
             return text
-        if self._may_drop_verb(at) and not verb_first and draw() > 0.88:
+        if self._may_drop_verb(at) and not verb_first and draw() > (0.25 if self.terse else 0.9):
             return self._say("plan", "verbless", slots)
         if slots["clause"] == "train_many" and at and self._after(at) is None and draw() > 0.93:
             return self._say("plan", "more", slots)
@@ -225,14 +232,16 @@ class _Line:
     def _may_drop_verb(self, at: int) -> bool:
         """Whether "2 archers" could only be a request to make them."""
         clause, after = self.plan[at], self._after(at)
-        if clause.verb not in _MAKING:
+        if clause.verb not in _MAKING and self.slots[at]["clause"] != "unknown_making":
             return False
         if at:
             before = self.plan[at - 1]
-            takes_nouns = before.verb in (Verb.ATTACK, Verb.NO_MAKE, Verb.NO_ATTACK, Verb.UNKNOWN)
-            if takes_nouns or before.total or before.who == Who.COUNT or spares(before):
+            if before.verb in (Verb.ATTACK, Verb.NO_MAKE) or spares(before):
                 return False
-            if before.verb in (Verb.MOVE, Verb.DEFEND) or before.until.kind:
+            # After "get to 6 workers" or "send 2 archers north", a number of units is more of that.
+            if clause.verb != Verb.BUILD and (before.total or before.who == Who.COUNT):
+                return False
+            if not clause.count and (before.verb not in _MAKING or before.until.kind):
                 return False
         if after is None or after.verb in _MAKING or clause.verb == Verb.BUILD or clause.total:
             return True
@@ -243,7 +252,7 @@ class _Line:
 
     def _ellipsis(self, at: int) -> str | None:
         """The part without the verb that it shares with the one before."""
-        if not at or self.trailing or self.draw() < 0.55:
+        if not at or self.trailing or self.draw() < (0.2 if self.terse else 0.6):
             return None
         before, clause = self.plan[at - 1], self.plan[at]
         if self.in_scope and not clause.start.kind:

@@ -17,6 +17,11 @@ FREE_DRAFTS, MAX_DRAFTS = 4, 60
 
 _STRANGER = "§"  # in the wording, a word that names nothing in the game
 _ATTACHED = frozenset((",", ".", ";", ":", "!", "?", "...", "!!"))
+_PARTICIPLES = {
+    **{"build": "built", "make": "made", "get": "got", "send": "sent", "go": "gone", "do": "done"},
+    **{"take": "taken", "have": "had", "find": "found", "bring": "brought", "fall": "fallen"},
+    **{verb: verb for verb in ("put", "set", "hit", "run", "come", "spread", "split", "let")},
+}
 _DOUBLING = re.compile(r"(^[^aeiou]*[aeiou]|begi|commi)([bdgmnpt])$")
 
 
@@ -93,19 +98,19 @@ def _stranger(strangers: Sequence[str], rng: random.Random) -> str:
 def _pieces(marked: str) -> list[Piece]:
     """Reads the marks that `composition` describes."""
     pieces: list[Piece] = []
-    mask, gerund, last = 0, False, ""
+    mask, ending, last = 0, "", ""
     for word in marked.split():
         if word[0] == "#":
-            if word == "#ing":
-                gerund = True
+            if word in ("#ing", "#ed", "#s"):
+                ending = word[1:]
             elif word != SLIP_MARK:
                 mask = int(word[1:])
         elif word in _ATTACHED and pieces:
             last = last.rstrip(",") + word
             pieces[-1] = last, pieces[-1][1]
         else:
-            if gerund:
-                word, gerund = _gerund(word), False
+            if ending:
+                word, ending = _inflected(word, ending), ""
             if last == "a" and word[0] in "aeio":
                 pieces[-1] = "an", pieces[-1][1]
             pieces.append((word, mask))
@@ -113,12 +118,16 @@ def _pieces(marked: str) -> list[Piece]:
     return pieces
 
 
-def _gerund(verb: str) -> str:
+def _inflected(verb: str, ending: str) -> str:
     if verb.endswith("ing") and verb != "bring":
         return verb
+    if ending == "s":
+        return verb + ("es" if verb.endswith(("s", "sh", "ch", "o")) else "s")
+    if ending == "ed" and verb in _PARTICIPLES:
+        return _PARTICIPLES[verb]
     if verb.endswith("e") and not verb.endswith(("ee", "be")):
-        return f"{verb[:-1]}ing"
-    return _DOUBLING.sub(r"\1\2\2", verb) + "ing"
+        return verb[:-1] + ending
+    return _DOUBLING.sub(r"\1\2\2", verb) + ending
 
 
 def _if_it_fits(pieces: list[Piece], otherwise: list[Piece]) -> list[Piece]:

@@ -51,5 +51,9 @@ def numeral_tables() -> dict[str, dict[str, str]]:
         tables[f"seconds_{seconds}"] = {"span": span}
     for gold in GOLD_AMOUNTS:
         number = f"6*{gold} | {spelt(gold)} | {_OTHER_AMOUNTS.get(gold, gold)}"
+        if gold <= 1000:  # an amount between two of these is rounded up
+            number = f"6*({number}) | 2*{gold - 25} | " + " | ".join(
+                str(gold - short) for short in (10, 20, 30, 40)
+            )
         tables[f"gold_{gold}"] = {"number": number, "digit": str(gold)}
     return tables

@@ -52,6 +52,8 @@ def _in_turn(first: Clause, second: Clause) -> Iterator[tuple[str, float]]:
     yield "in_order", 0.4
     if first.verb in _MAKING and not first.total:
         yield "after_making", 0.3
+        if second.verb in _MAKING and not second.total:
+            yield "things_in_order", 0.6
     if second.who not in (Who.THEM, Who.REST) and second.verb != Verb.HAND_OVER:
         yield "reversed", 0.6
     if first == Clause(Verb.TRAIN, UnitType.PEASANT, 1) and second.verb == Verb.BUILD:

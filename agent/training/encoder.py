@@ -8,21 +8,26 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from agent.language.meaning import Meaning, Verb
 from agent.language.tokens import tokenise
 from agent.policy.command_encoder import SLOTS, CommandEncoder
+from agent.policy.part_fields import FIELDS, to_labels
+from agent.policy.parts import to_clauses
 from agent.training import ranks
 from agent.training.encoder_examples import Example, draw_examples
 from agent.training.muon import Muon
 from agent.training.run import Run, descend
 from agent.training.word_vectors import shipped_table
+from game_server.minirts.rules import MAX_PARTS, NOTHING
 
-PHRASINGS_PER_STEP = 12_800
-GROUP = 40  # texts of about one length, which is quick for the LSTM
+PHRASINGS_PER_STEP = 15_680
+GROUP = 56  # texts of about one length, which is quick for the LSTM
 GROUPS_PER_BATCH = 4
-LEARNING_RATE = 7e-3
+LEARNING_RATE = 5e-3
 WARM_UP = 0.02  # share of the run
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.15
 MEMBER_WEIGHT = 0.3  # of a word's membership loss, beside a field's
+NO_LABEL = -100  # which torch's losses pass over
 
 
 def train_encoder(folder: Path, seed: int, phrasings: int) -> tuple[CommandEncoder, Run]:
@@ -57,12 +62,23 @@ def reading_loss(encoder: CommandEncoder, batch: Sequence[Example]) -> tuple[Ten
     loss = MEMBER_WEIGHT * nn.functional.binary_cross_entropy_with_logits(
         members, torch.tensor(bits & 1, dtype=torch.float32), reduction="sum"
     )
-    texts = [row for row, example in enumerate(batch) for _ in example.labels]
-    slots = [slot for example in batch for slot in range(len(example.labels))]
-    labels = torch.tensor(np.concatenate([example.labels for example in batch]))
+    every_label = _labels([example.meaning for example in batch])
+    texts, slots = torch.where(every_label[..., 0] != NO_LABEL)
+    labels = every_label[texts, slots]
     fields = encoder.fields(encoder.part(pooled[texts, slots]))
     wrong = torch.zeros(len(labels), dtype=torch.bool)
     for field, label in zip(fields, labels.T, strict=True):
         loss = loss + nn.functional.nll_loss(field, label, reduction="sum")
-        wrong |= (field.argmax(-1) != label) & (label >= 0)
-    return loss / len(batch), len(batch) - len(torch.tensor(texts)[wrong].unique())
+        wrong |= (field.argmax(-1) != label) & (label != NO_LABEL)
+    return loss / len(batch), len(batch) - len(texts[wrong].unique())
+
+
+def _labels(meanings: Sequence[Meaning]) -> Tensor:
+    """(texts, SLOTS, FIELDS). The slot after a plan has no verb; parts too many are UNKNOWN."""
+    labels = np.full((len(meanings), SLOTS, len(FIELDS)), NO_LABEL)
+    parts = to_labels(to_clauses([meaning[:MAX_PARTS] for meaning in meanings]))
+    for row, size in enumerate(map(len, meanings)):
+        labels[row, : min(size, MAX_PARTS)] = parts[row, :size]
+        verb = Verb.UNKNOWN if size > MAX_PARTS else NOTHING
+        labels[row, min(size, MAX_PARTS), 0] = FIELDS["verb"].index(verb)
+    return torch.tensor(labels)

@@ -1,43 +1,36 @@
 """Labelled texts for the command encoder: the grammar's, with words that the grammar lacks."""
 
-from functools import cache, lru_cache
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from agent.language.grammar import phrase_in_parts
-from agent.language.meaning import Clause, Meaning, Verb
+from agent.language.meaning import Clause, Condition, Meaning, Verb
 from agent.language.noise import Piece
-from agent.language.random_plans import is_held_out, random_meaning, random_plan
+from agent.language.random_clauses import EVERY_TYPE, random_clause
+from agent.language.random_plans import THEN, is_coherent, is_held_out, random_meaning, random_plan
 from agent.language.tokens import MAX_WORDS, word_key, words
 from agent.language.vocabulary import known_words, plan_words
 from agent.policy.command_encoder import SLOTS
-from agent.policy.part_fields import to_labels
-from agent.policy.parts import to_clauses
 from agent.training.word_vectors import shipped_table, shipped_words
 from game_server.minirts.rules import MAX_PARTS
 
-PLAN_SHARE = 0.6
-OVERLONG_SHARE = 0.012
-WORDINGS_PER_MEANING = 2
+WORDINGS_PER_MEANING = 3
 SYNONYM_RATE = 0.03  # of words that have near-synonyms
 ADVERB_RATE = 0.04  # of texts
-STRAY_RATE = 0.04
+STRAY_RATE = 0.03
 SYNONYM_LIKENESS = 0.58  # cosine of word vectors: at least this for a near-synonym
 STRANGER_LIKENESS = 0.52  # and below this, to every word of a plan, for a stranger
-NO_LABEL = -100  # which torch's losses pass over
-
-_BEYOND = to_labels(to_clauses([(Clause(Verb.UNKNOWN),)]))[0, 0]
-_END = np.where(np.arange(len(_BEYOND)) == 0, 0, NO_LABEL)  # no verb, and nothing else to learn
 
 
 class Example(NamedTuple):
     text: str
     members: list[int]  # for each word, a bit mask of its slots
-    labels: NDArray[np.int64]  # (parts and one more slot, FIELDS)
+    meaning: Meaning
 
 
 class Lexicon(NamedTuple):
@@ -51,8 +44,9 @@ class Lexicon(NamedTuple):
 def draw_examples(count: int, rng: Random) -> list[Example]:
     examples: list[Example] = []
     while len(examples) < count:
-        overlong = rng.random() < OVERLONG_SHARE
-        meaning = _overlong(rng) if overlong else random_meaning(rng, plans=PLAN_SHARE)
+        meaning = rng.choices(list(_SOURCES), list(_SOURCES.values()))[0](rng)
+        if is_held_out(meaning):
+            continue
         for _ in range(WORDINGS_PER_MEANING):
             pieces = phrase_in_parts(meaning, rng, True, lexicon().strangers)
             examples.append(labelled(meaning, _varied(pieces, rng)))
@@ -60,22 +54,43 @@ def draw_examples(count: int, rng: Random) -> list[Example]:
 
 
 def _overlong(rng: Random) -> Meaning:
-    while True:
-        meaning = random_plan(rng, parts=rng.choice((SLOTS, SLOTS, SLOTS + 1, SLOTS + 2)))
-        if not is_held_out(meaning):
-            return meaning
+    return random_plan(rng, parts=rng.choice((SLOTS, SLOTS, SLOTS + 1, SLOTS + 2)))
+
+
+def _build_order(rng: Random) -> Meaning:
+    """A list that is mostly of things to make, all at once or all in turn."""
+    start = rng.choice((THEN, Condition()))
+    plan: Meaning = ()
+    for _ in range(rng.choice((2, 2, 3, 3, 4, 5, SLOTS))):
+        verb = rng.choices((Verb.TRAIN, Verb.BUILD, Verb.UNKNOWN, None), (8, 6, 1.5, 4))[0]
+        clause = Clause(verb) if verb == Verb.UNKNOWN else random_clause(rng, EVERY_TYPE, verb)
+        if plan and verb != Verb.UNKNOWN:
+            clause = replace(clause, start=start)
+        if is_coherent((*plan, clause)):
+            plan = (*plan, clause)
+    return plan
+
+
+def _no_order(rng: Random) -> Meaning:
+    """These have few meanings and many wordings, so the encoder needs more than a policy does."""
+    verbs = (Verb.UNKNOWN, Verb.CHAT, Verb.HAND_OVER, Verb.CANCEL)
+    return (Clause(rng.choices(verbs, (8, 2, 1.5, 1))[0]),)
+
+
+_SOURCES: dict[Callable[[Random], Meaning], float] = {
+    partial(random_meaning, plans=0.58): 81,
+    _build_order: 10,
+    _no_order: 8,
+    _overlong: 0.7,
+}
 
 
 def labelled(meaning: Meaning, pieces: list[Piece]) -> Example:
-    members = [_in_slots(mask) for piece, mask in pieces for _ in words(piece)]
-    text = " ".join([piece for piece, _ in pieces])
-    return Example(text, members[:MAX_WORDS] or [1], _labels(meaning))
+    members = [_in_slots(mask) for piece, mask in pieces for _ in _words(piece)]
+    return Example(" ".join([piece for piece, _ in pieces]), members[:MAX_WORDS] or [1], meaning)
 
 
-@lru_cache(maxsize=1 << 10)
-def _labels(meaning: Meaning) -> NDArray[np.int64]:
-    parts = to_labels(to_clauses([meaning[:MAX_PARTS]]))[0, : len(meaning)]
-    return np.vstack([parts, _BEYOND if len(meaning) > MAX_PARTS else _END])
+_words = lru_cache(maxsize=1 << 14)(words)
 
 
 def _in_slots(mask: int) -> int:
@@ -118,6 +133,6 @@ def lexicon() -> Lexicon:
             result.adverbs.append(word)
         elif like < STRANGER_LIKENESS:
             result.strangers.append(word)
-        elif like > SYNONYM_LIKENESS and known[nearest] in plan_words():
+        elif like > SYNONYM_LIKENESS and len(known[nearest]) > 2 and known[nearest] in plan_words():
             result.synonyms.setdefault(known[nearest], []).append(word)
     return result

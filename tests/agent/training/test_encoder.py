@@ -17,7 +17,7 @@ def test_every_word_of_an_example_is_labelled_and_every_part_has_words():
     lengths = tokenise([example.text for example in examples]).lengths
     assert lengths.tolist() == [len(example.members) for example in examples]
     for example in examples:
-        for slot in range(len(example.labels) - 1):
+        for slot in range(min(len(example.meaning), SLOTS)):
             assert any(mask >> slot & 1 for mask in example.members), example.text
     assert any(mask >> SLOTS - 1 for example in examples for mask in example.members)
 
