@@ -42,7 +42,7 @@ def in_range(unit: Record, victim: Record) -> bool:
     return bool(int(gap_squared(unit, victim)) <= RANGE[unit.type] ** 2)
 
 
-@compiled
+@compiled.inline
 def follow_attack(game: Record, slot: int) -> None:
     unit = game.units[slot]
     victim = game.units[unit.target]

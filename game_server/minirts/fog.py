@@ -1,8 +1,23 @@
 """What each player sees and remembers."""
 
+import numpy as np
+
 from game_server.minirts.grid import cell, has
 from game_server.minirts.rules import IS_MOBILE, MAP_SIZE, NOTHING, SIGHT
 from game_server.minirts.state import Record, compiled
+
+WINDOW = 2 * SIGHT + 2  # rows that a unit's sight is drawn on; a fixed count spares branches
+# The cells seen from column x, by row. The unit is in row WINDOW - 1.
+SIGHT_ROWS = np.array(
+    [
+        [
+            sum(1 << seen for seen in range(MAP_SIZE) if abs(seen - x) + abs(dy) <= SIGHT)
+            for dy in range(1 - WINDOW, WINDOW)
+        ]
+        for x in range(MAP_SIZE)
+    ],
+    np.uint32,
+)
 
 
 @compiled
@@ -39,9 +54,10 @@ def _look(game: Record, player: int) -> None:
         unit = game.units[slot]
         if unit.owner == player and (unit.finished or unit.work > 0):
             x, y = cell(unit.x), cell(unit.y)
-            for row in range(max(0, y - SIGHT), min(MAP_SIZE, y + SIGHT + 1)):
-                reach = SIGHT - abs(row - y)
-                view.visible[row] |= (((2 << 2 * reach) - 1) << x) >> reach
+            top = min(max(y - SIGHT, 0), MAP_SIZE - WINDOW)
+            skipped = max(top - y + WINDOW - 1, 0)
+            for row in range(WINDOW):
+                view.visible[top + row] |= SIGHT_ROWS[x, skipped + row]
     for y in range(MAP_SIZE):
         view.explored[y] |= view.visible[y]
 

@@ -101,9 +101,10 @@ def _drive_off_peasants(game: Record, free: Mask, visible: Mask) -> None:
             continue
         for other in range(len(visible)):
             enemy = game.units[other]
+            if not (visible[other] and enemy.type == Pe):
+                continue
             gap = gap_squared(unit, enemy)
-            near = gap <= 3**2 or (enemy.order == OrderKind.BUILD and gap < 8**2)
-            if visible[other] and enemy.type == Pe and near:
+            if gap <= 3**2 or (enemy.order == OrderKind.BUILD and gap < 8**2):
                 start_attack(game, unit, other)
                 free[slot] = False
                 break
