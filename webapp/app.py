@@ -14,7 +14,7 @@ from webapp.monitoring import init_monitoring
 from webapp.paths import STATIC
 from webapp.play import init_play
 from webapp.settings import Settings
-from webapp.storage.schema import open_database
+from webapp.storage.schema import open_data_folder
 from webapp.study.routes import init_study
 
 
@@ -28,7 +28,7 @@ def create_app(settings: Settings) -> Flask:
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.extensions["settings"] = settings
-    app.extensions["database"] = open_database(settings.database_url)
+    app.extensions["database"] = open_data_folder(settings)
 
     init_monitoring(app)  # first, so that it times requests that a guard refuses
     init_guards(app)

@@ -6,6 +6,15 @@ from typing import Literal
 
 from flask import current_app
 from pydantic import BaseModel, ConfigDict
+from sqlalchemy import make_url
+
+from webapp.storage.files import keep_private
+
+_FILE = "grounded.sqlite"
+_OURS = (
+    *(f"{_FILE}*", "checkpoints", "checkpoints/*", "no-command", "safety-copies"),
+    *("erasures.txt", "origin.txt", "secret_key", "metrics_token", "server.lock"),
+)
 
 
 class Settings(BaseModel):
@@ -26,7 +35,8 @@ class Settings(BaseModel):
 
     @property
     def database_file(self) -> Path:
-        return self.data / "grounded.sqlite"
+        """Of SQLite."""
+        return Path(make_url(self.database).database or "") if self.database else self.data / _FILE
 
     @property
     def database_url(self) -> str:
@@ -37,11 +47,29 @@ class Settings(BaseModel):
         return self.data / "checkpoints"
 
     @property
+    def erasures(self) -> Path:
+        return self.data / "erasures.txt"
+
+    @property
+    def origin(self) -> Path:
+        """In a backup, a file that names the data folder it was taken from."""
+        return self.data / "origin.txt"
+
+    @property
+    def safety_copies(self) -> Path:
+        return self.data / "safety-copies"
+
+    @property
     def secure(self) -> bool:
         return (self.public_url or "").startswith("https://")
 
     def make_data_folder(self) -> None:
+        """For its owner only, even if it was there before, as is all that we keep in it."""
         self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        keep_private(self.data)
+        for pattern in _OURS:
+            for path in self.data.glob(pattern):
+                keep_private(path)
 
     def secret_key(self) -> str:
         """The key that signs cookies and form tokens."""

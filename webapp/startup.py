@@ -17,8 +17,9 @@ from webapp.play.setup import Setups
 from webapp.refusal import Refusal
 from webapp.settings import Settings
 from webapp.storage.database import Database
+from webapp.storage.erasures import origin_list
 from webapp.storage.models import Study
-from webapp.storage.schema import INSTALL_CLUSTER, open_database
+from webapp.storage.schema import INSTALL_CLUSTER, open_data_folder
 from webapp.storage.states import StudyStatus, World
 from webapp.study.catalogue import DEMO, create_demo
 from webapp.study.checkpoints import check_copies, verified_hash
@@ -37,13 +38,13 @@ def prepared(settings: Settings) -> Iterator[None]:
     alone = settings.database_url.startswith("sqlite")
     if settings.redis:
         _check_redis(settings.redis, alone)
-    lock = FileLock(settings.data / "server.lock")
+    lock = FileLock(settings.data / "server.lock", mode=0o600)
     try:
         lock.acquire(timeout=3 if alone else -1)  # the 3 s let a server that is stopping finish
     except Timeout as error:
         raise Refusal(f"another server is using {settings.data}; give another --data") from error
     try:
-        _prepare(settings, open_database(settings.database_url))
+        _prepare(settings, open_data_folder(settings))
         if not alone:
             lock.release()
         yield
@@ -70,6 +71,11 @@ def _check_redis(url: str, alone: bool) -> None:
 def _prepare(settings: Settings, database: Database) -> None:
     settings.secret_key()
     settings.metrics_token()
+    if settings.origin.exists() and not origin_list(settings):
+        click.echo(
+            "This folder is a backup, and the one it was taken from is out of reach. People erased "
+            "there since may be back: `grounded restore --erasures` removes them."
+        )
     with _saying_if_slow():
         _check_and_compile(settings, database)
     _add_first_account(database)

@@ -14,7 +14,7 @@ from webapp.settings import settings
 from webapp.storage.database import database
 from webapp.study import catalogue
 from webapp.study.checkpoints import check_sources
-from webapp.study.design import anchored, design_of, parse_design
+from webapp.study.design import design_of, parse_design
 from webapp.study.orders import williams_square
 from webapp.study.schedule import expected_minutes
 from webapp.worlds import executor_names
@@ -48,8 +48,8 @@ def save(slug: str) -> ResponseReturnValue:
     fields = read_form(request.form)
     try:
         check_checkpoint_lines(fields)
-        design = anchored(parse_design(fields), settings().data)
-        check_sources(design)
+        design = parse_design(fields)
+        check_sources(settings(), design)
         with database().write() as session:
             catalogue.redesign(session, study_or_404(session, slug), design, actor())
     except Refusal as refusal:

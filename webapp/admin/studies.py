@@ -18,7 +18,7 @@ from webapp.storage.models import Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study import catalogue
 from webapp.study.checkpoints import check_sources
-from webapp.study.design import Design, design_of, parse_design
+from webapp.study.design import Design, anchored, design_of, parse_design
 from webapp.study.design_file import read_design, write_design
 from webapp.study.enrolment import Arrival, find_participant
 from webapp.study.erasure import erase
@@ -55,8 +55,8 @@ def import_file() -> ResponseReturnValue:
     upload = request.files["file"]
     name = Path(upload.filename or "")
     try:
-        slug, design = read_design(upload.read(), settings().data)
-        check_sources(design)
+        slug, design = read_design(upload.read(), Path())
+        check_sources(settings(), design)
         return _create(request.form.get("import_slug") or slug or name.stem, design)
     except Refusal as refusal:
         return home(f"{name.name}: {refusal}"), 400
@@ -66,7 +66,8 @@ def import_file() -> ResponseReturnValue:
 def export_file(slug: str) -> ResponseReturnValue:
     with database().read() as session:
         study = study_or_404(session, slug)
-    content = BytesIO(write_design(study.slug, design_of(study)).encode())
+    design = anchored(design_of(study), settings().data)
+    content = BytesIO(write_design(study.slug, design).encode())
     return send_file(content, "application/toml", True, f"{study.slug}.toml")
 
 

@@ -1,7 +1,6 @@
 """`grounded study`."""
 
 from pathlib import Path
-from typing import TextIO
 
 import click
 from sqlalchemy import select
@@ -9,6 +8,7 @@ from sqlalchemy import select
 from webapp.options import COMMAND_LINE, create_database, existing_database, storage_options
 from webapp.refusal import Refusal
 from webapp.settings import Settings
+from webapp.storage.files import write_whole
 from webapp.storage.models import Study
 from webapp.storage.states import StudyStatus
 
@@ -33,13 +33,14 @@ def import_study(
     from webapp.study.checkpoints import check_sources
     from webapp.study.design_file import MAX_BYTES, read_design
 
+    settings = Settings(data=data, database=database)
     with file.open("rb") as opened:
         content = opened.read(MAX_BYTES + 1)
     try:
         own_slug, design = read_design(content, file.resolve().parent)
-        check_sources(design)
+        check_sources(settings, design)
         slug = slug or own_slug or file.stem
-        with create_database(Settings(data=data, database=database)).write() as session:
+        with create_database(settings).write() as session:
             if replace and (study := catalogue.find_study(session, slug)):
                 catalogue.redesign(session, study, design, COMMAND_LINE)
             else:
@@ -53,20 +54,26 @@ def import_study(
 @click.argument("slug")
 @click.option(
     "--out",
-    type=click.File("w", encoding="utf-8", lazy=True),
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     default="-",
     help="The file to write. By default, standard output.",
 )
 @storage_options
-def export_study(slug: str, out: TextIO, data: Path, database: str | None) -> None:
+def export_study(slug: str, out: Path, data: Path, database: str | None) -> None:
     """Write the design of the study SLUG as TOML."""
     from webapp.study.catalogue import require_study
-    from webapp.study.design import design_of
+    from webapp.study.design import anchored, design_of
     from webapp.study.design_file import write_design
 
     with existing_database(Settings(data=data, database=database)).read() as session:
         study = require_study(session, slug)
-    out.write(write_design(study.slug, design_of(study)))
+    content = write_design(study.slug, anchored(design_of(study), data)).encode()
+    if str(out) == "-":
+        click.echo(content, nl=False)
+    elif out.exists() and not out.is_file():  # a pipe or a device
+        out.write_bytes(content)
+    else:
+        write_whole(out.resolve(), content)
 
 
 @command.command("status")

@@ -19,6 +19,7 @@ from game_server.minirts.orders import new_orders
 from game_server.minirts.rules import DECISION_TICKS, RULES_VERSION
 from webapp.play import tutorial
 from webapp.play.networks import Networks, RemoteExecutor
+from webapp.play.weights import ExecutorCache
 from webapp.settings import Settings
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, World
@@ -49,13 +50,14 @@ class Setups:
             hurry_ticks=DECISION_TICKS // 2,
             abandon_seconds=settings.abandon_seconds,
         )
-        self._load = cache(load_executor)
+        executors = ExecutorCache(load_executor)
+        self._load = executors.current
         # A first call is slow, and would cost the first player a decision.
         seen, words = MiniRTS(0, opponent="idle").observe(), [tutorial.LESSONS[0].command]
         PracticePartner(tutorial.MEANINGS).decide(seen, words)
         for name in executor_names(World.MINIRTS):
             self._load(World.MINIRTS, name).decide(seen, words)
-        self.networks = Networks(partial(self._load, World.MINIRTS))
+        self.networks = Networks(partial(executors.pinned, World.MINIRTS))
         self._remote = cache(partial(RemoteExecutor, self.networks))
 
     def prepare(self, row: Game) -> Setup:
@@ -74,7 +76,8 @@ class Setups:
         provenance["checkpoint_sha256"] = executor.sha256
         # A plug-in might hang, so it stays here, on a thread of its own.
         remote = isinstance(executor, NeuralExecutor)
-        decider = self._remote(row.checkpoint or row.executor) if remote else executor
+        key = f"{executor.sha256} {row.checkpoint or row.executor}"
+        decider = self._remote(key) if remote else executor
         game = MiniRTS(row.seed, row.opponent)
         return Setup(game, decider, self._timing, no_order, recognises, provenance)
 

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from pathlib import Path
 
 from flask import current_app
 from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
@@ -28,6 +29,7 @@ class Database:
     def __init__(self, url: str, lock_seconds: int = 30) -> None:
         """`lock_seconds` is how long a statement waits for a lock in PostgreSQL."""
         self._url = url
+        self.data: Path | None = None  # the data folder, which keeps the list of erasures
         self.is_sqlite = make_url(url).get_backend_name() == "sqlite"
         self._reader: Engine
         self._writer: Engine

@@ -1,20 +1,34 @@
-"""Bringing a database up to this release's schema."""
+"""Opening a data folder, and bringing its database up to this release's schema."""
+
+import shutil
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import make_url
+from sqlalchemy import event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from webapp.paths import MIGRATIONS
 from webapp.refusal import Refusal
+from webapp.settings import Settings
+from webapp.storage.backup import take_safety_copy
 from webapp.storage.database import Database, cause_of
+from webapp.storage.erasures import apply_erasures
+from webapp.storage.files import keep_private
 
 INSTALL_CLUSTER = 'Install the drivers with: pip install "psycopg[binary]" redis'
 
 
-def open_database(url: str) -> Database:
+def open_data_folder(settings: Settings) -> Database:
+    """The folder's database: private, migrated, and without anyone who has been erased."""
+    return open_database(settings.database_url, settings)
+
+
+def open_database(url: str, settings: Settings | None = None) -> Database:
     """Connect and migrate. A database from a newer release is refused untouched."""
     try:
         if make_url(url).get_backend_name() not in ("sqlite", "postgresql"):
@@ -25,7 +39,14 @@ def open_database(url: str) -> Database:
     except (ArgumentError, ValueError) as error:
         raise Refusal(f"cannot use the database URL: {error}") from error
     try:
-        _migrate(database)
+        if database.is_sqlite:
+            _make_private(Path(database.engine.url.database or ""))
+        _migrate(database, settings)
+        if settings:
+            database.data = settings.data
+            if settings.data.is_dir():
+                settings.make_data_folder()
+            apply_erasures(database, settings)
     except DBAPIError as error:
         cause = cause_of(error)
         raise Refusal(f"cannot open the database {database.engine.url}: {cause}") from error
@@ -34,7 +55,16 @@ def open_database(url: str) -> Database:
     return database
 
 
-def _migrate(database: Database) -> None:
+def _make_private(file: Path) -> None:
+    """SQLite gives its -wal and -shm files the mode of this one."""
+    if not file.exists():  # closing a file that is in use would drop this process's locks on it
+        with suppress(OSError):  # SQLite names the cause
+            file.touch(mode=0o600)
+    for suffix in ("", "-wal", "-shm"):
+        keep_private(Path(f"{file}{suffix}"))
+
+
+def _migrate(database: Database, settings: Settings | None) -> None:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     scripts = ScriptDirectory.from_config(config)
@@ -47,6 +77,31 @@ def _migrate(database: Database) -> None:
             f"the database {database.engine.url} is from a newer release of Grounded Play "
             f"(schema {current}); upgrade to use it"
         )
-    with database.write() as session:
-        config.attributes["connection"] = session.connection()
-        command.upgrade(config, "head")
+    copy = None
+    if current and settings and database.is_sqlite:
+        settings.make_data_folder()
+        copy = take_safety_copy(settings, "migration")
+    try:
+        _upgrade(database, config)
+    except Exception:
+        if copy:  # nothing changed, and a service that keeps restarting would fill the disk
+            shutil.rmtree(copy)
+        raise
+
+
+def _upgrade(database: Database, config: Config) -> None:
+    """SQLite alters a table by dropping it for a copy, which must not cascade to other rows."""
+
+    def without_cascades(connection: sqlite3.Connection, _record: object) -> None:
+        if database.is_sqlite:
+            connection.execute("PRAGMA foreign_keys = OFF")
+
+    database.close()
+    event.listen(database.engine, "connect", without_cascades)
+    try:
+        with database.write() as session:
+            config.attributes["connection"] = session.connection()
+            command.upgrade(config, "head")
+    finally:
+        event.remove(database.engine, "connect", without_cascades)
+        database.close()

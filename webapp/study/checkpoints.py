@@ -1,11 +1,11 @@
 """Which file plays each executor of a study. A plug-in has none, so its name stands for it."""
 
-import shutil
 from pathlib import Path
 
 from agent.policy.registry import ExecutorError, checkpoint_path, is_plugin
 from webapp.refusal import Refusal
 from webapp.settings import Settings
+from webapp.storage.files import store_checkpoint
 from webapp.storage.models import Study
 from webapp.storage.states import World
 from webapp.study.design import Design, design_of
@@ -17,23 +17,35 @@ def checkpoint_file(settings: Settings, study: Study, executor: str) -> Path:
     design = design_of(study)
     if executor in study.checkpoints and not _is_code(design, executor):
         return _copy_of(settings, study.checkpoints[executor])
-    return _source(design, executor)
+    return _source(settings, design, executor)
 
 
-def check_sources(design: Design) -> dict[str, str]:
+def check_sources(settings: Settings, design: Design) -> dict[str, str]:
     """Load every executor of the design, and return their SHA-256 by name."""
-    return {name: verified_hash(_source(design, name), design.world) for name in design.executors}
+    hashes = {}
+    for name in design.executors:
+        source = _source(settings, design, name)
+        try:
+            hashes[name] = verified_hash(source, design.world)
+        except Refusal as cause:
+            field = "checkpoints" if name in design.checkpoints else "executors"
+            raise Refusal(f"{field}: {cause}") from cause
+    return hashes
 
 
 def copy_checkpoints(settings: Settings, design: Design) -> dict[str, str]:
     """Copy the design's checkpoints into the data folder, and return their SHA-256 by name."""
-    hashes = check_sources(design)
-    settings.checkpoints.mkdir(exist_ok=True)
+    hashes = check_sources(settings, design)
     for name, sha256 in hashes.items():
-        if not _is_code(design, name):
-            # Another study's game may be reading the same copy, so it is replaced in one step.
-            copy = _copy_of(settings, sha256)
-            Path(shutil.copyfile(_source(design, name), copy.with_suffix(".part"))).replace(copy)
+        if _is_code(design, name):
+            continue
+        source = _source(settings, design, name)
+        try:
+            copy = store_checkpoint(settings.checkpoints, source)
+        except OSError as error:
+            raise Refusal(f"Cannot copy {source} to the data folder: {error.strerror}.") from error
+        if copy != _copy_of(settings, sha256):
+            raise Refusal(f"{source} changed while it was being copied. Open the study again.")
     return hashes
 
 
@@ -64,13 +76,13 @@ def _is_code(design: Design, executor: str) -> bool:
     return executor not in design.checkpoints and is_plugin(executor)
 
 
-def _source(design: Design, executor: str) -> Path:
+def _source(settings: Settings, design: Design, executor: str) -> Path:
     if executor in design.checkpoints:
-        return Path(design.checkpoints[executor])
+        return settings.data / design.checkpoints[executor]
     if executor not in (names := executor_names(design.world)):
         raise Refusal(
             f"executors: {executor!r} is not one of {', '.join(names)}, "
-            "and `checkpoints` gives no file for it"
+            "and none of your checkpoints has that name"
         )
     return checkpoint_path(executor)
 

@@ -1,5 +1,7 @@
 """What a researcher decides about a study. The dashboard's form and the TOML file both make one."""
 
+import hashlib
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -52,6 +54,23 @@ def _distinct(values: Iterable[str]) -> None:
     for value, count in Counter(values).items():
         if count > 1:
             raise ValueError(f"{value!r} appears more than once")
+
+
+def _is_path(entry: object) -> bool:
+    return isinstance(entry, str) and entry.strip().lower().endswith(".safetensors")
+
+
+def checkpoints_by_name(files: Iterable[tuple[str, object]]) -> dict[str, object]:
+    """Two files under one name would leave only the later, and the study would compare less."""
+    named: dict[str, object] = {}
+    for written, path in files:
+        name = written.strip().lower()
+        if named.setdefault(name, path) != path:
+            raise Refusal(
+                f"checkpoints: {named[name]} and {path} would both be called {name!r}. "
+                "Give each a name of its own, as NAME = PATH"
+            )
+    return named
 
 
 Folded = BeforeValidator(_fold)
@@ -148,10 +167,11 @@ class Design(_Part):
         entries, named = fields.get("executors"), fields.get("checkpoints", {})
         if not isinstance(entries, list) or not isinstance(named, dict):
             return fields
-        files = [e for e in entries if isinstance(e, str) and e.endswith(".safetensors")]
+        paths = [entry.strip() for entry in entries if _is_path(entry)]
+        files = [*named.items(), *((PurePath(path).stem, path) for path in paths)]
         return fields | {
-            "executors": [PurePath(e).stem if e in files else e for e in entries],
-            "checkpoints": named | {PurePath(file).stem: file for file in files},
+            "executors": [PurePath(e.strip()).stem if _is_path(e) else e for e in entries],
+            "checkpoints": checkpoints_by_name(files),
         }
 
     @field_validator("executors")
@@ -174,7 +194,7 @@ class Design(_Part):
             if self.world == World.BABYAI and getattr(self, name):
                 raise ValueError(f"{name}: only MiniRTS has this stage")
         if self.primary_outcome == "win_rate" and not self.scored_games:
-            raise ValueError("primary_outcome: win_rate needs scored_games of 1 or more")
+            raise ValueError("primary_outcome: a win rate needs 1 or more scored games")
         if self.recruitment == "prolific" and not self.completion_codes.completed:
             raise ValueError("completion_codes.completed: Prolific needs a completion code")
         return self
@@ -191,15 +211,23 @@ def parse_design(fields: Mapping[str, object]) -> Design:
         cause = fault["msg"].removeprefix("Value error, ").replace(" after validation", "")
         cause = re.sub(r"^(Tuple|String|Value|Input) should", "should", cause)
         cause = cause.replace("a valid tuple", "a list in square brackets")
+        cause = cause.replace("a valid string", "text in quotes")
+        cause = re.sub("a valid integer.*", "a whole number", cause)
+        cause = cause.replace("should have at least 1 character", "cannot be empty")
         if fault["type"] == "extra_forbidden":
             cause = "there is no such field here"
         raise Refusal(f"{field}: {cause}" if field else cause) from error
 
 
 def anchored(design: Design, folder: PurePath) -> Design:
-    """With relative checkpoint paths started from `folder`, wherever the server is run."""
+    """With relative checkpoint paths started from `folder`. Left so, they start from --data."""
     files = {name: str(folder / path) for name, path in design.checkpoints.items()}
     return design.model_copy(update={"checkpoints": files})
+
+
+def stamp(study: Study) -> str:
+    """Changes with the saved design, so that a page can say which one it showed."""
+    return hashlib.sha256(json.dumps(study.design, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def design_of(study: Study) -> Design:

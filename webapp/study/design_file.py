@@ -1,14 +1,29 @@
 """A study as a TOML file."""
 
+import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from webapp.refusal import Refusal
 from webapp.study.design import Design, anchored, parse_design
 
 MAX_BYTES = 200_000
+MAX_KEY_DOTS = 10
+
+# TOML's four kinds of string, and its comments. An unclosed one matches too, so time is linear.
+_TEXT = re.compile(
+    r'"""(?:[^"\\]|\\.?|"(?!""))*+"{0,5}'
+    r"|'''(?:[^']|'(?!''))*+'{0,5}"
+    r'|"(?:[^"\\\n]|\\.?)*+"?'
+    r"|'[^'\n]*+'?"
+    r"|#[^\n]*+",
+    re.DOTALL,
+)
 
 
 def read_design(content: bytes, folder: Path) -> tuple[str | None, Design]:
@@ -16,16 +31,19 @@ def read_design(content: bytes, folder: Path) -> tuple[str | None, Design]:
     if len(content) > MAX_BYTES:
         raise Refusal(f"a study file may hold at most {MAX_BYTES:,} bytes")
     try:
-        fields = tomllib.loads(content.decode("utf-8-sig"))
+        text = content.decode("utf-8-sig")
+        _refuse_deep_keys(text)
+        fields = tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise Refusal("the file is not UTF-8; save it again with that encoding") from error
     except tomllib.TOMLDecodeError as error:
-        advice = "; write a path in single quotes" if "hex value" in str(error) else ""
-        raise Refusal(f"the file is not valid TOML: {error}{advice}") from error
+        raise Refusal(f"the file is not valid TOML: {error}{_advice(str(error))}") from error
     except (RecursionError, ValueError) as error:
         raise Refusal("the file holds a value that is too long or too deeply nested") from error
-    slug = fields.pop("slug", None)
-    return None if slug is None else str(slug), anchored(parse_design(fields), folder)
+    design = parse_design({name: value for name, value in fields.items() if name != "slug"})
+    slug = str(fields["slug"]) if "slug" in fields else None
+    _refuse_respelt_numbers(text, fields, design.model_dump(mode="json") | {"slug": slug})
+    return slug, anchored(design, folder)
 
 
 def write_design(slug: str, design: Design) -> str:
@@ -33,3 +51,46 @@ def write_design(slug: str, design: Design) -> str:
     fields["consent"] = tomlkit.string(f"{design.consent}\n", multiline=True)
     fields["examples"] = tomlkit.item(list(design.examples)).multiline(True)
     return tomlkit.dumps({"slug": slug} | fields)
+
+
+def _advice(error: str) -> str:
+    if re.search("hex value|Unescaped", error):
+        return "; write a path in single quotes"
+    if re.search("Invalid value|Expected newline|Unclosed array", error):
+        return '; text and codes go in straight quotes, as in "007"'
+    return ""
+
+
+def _refuse_deep_keys(text: str) -> None:
+    """The parser's memory grows with the square of the parts in a key such as `a.b.c`."""
+    bare = _TEXT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    for number, line in enumerate(bare.split("\n"), 1):
+        if any(key.count(".") > MAX_KEY_DOTS for key in re.split("[=,]", line)):
+            raise Refusal(f"line {number}: a key is too deeply nested, or text lacks its quotes")
+
+
+def _refuse_respelt_numbers(text: str, fields: dict[str, Any], stored: dict[str, Any]) -> None:
+    """A bare 12345 may stand for text. 12E345, 1.10 and 0x1F would turn into other text."""
+    if not any(_numbers_as_text(fields, stored)):
+        return
+    try:
+        written = tomlkit.parse(text)  # slower than tomllib, but it keeps each value's spelling
+    except TOMLKitError as error:
+        raise Refusal(f"the file is not valid TOML: {error}") from error
+    for field, number, kept in _numbers_as_text(written, stored):
+        if (spelling := number.as_string()) != kept:
+            raise Refusal(f'{field}: {spelling} reads as a number; put it in quotes: "{spelling}"')
+
+
+def _numbers_as_text(
+    value: object, stored: object, field: str = ""
+) -> Iterator[tuple[str, Any, str]]:
+    """Each bare number that the design holds as text: its field, the number and that text."""
+    if isinstance(value, dict) and isinstance(stored, dict):
+        for name, inner in value.items():
+            yield from _numbers_as_text(inner, stored.get(name), f"{field}.{name}".lstrip("."))
+    elif isinstance(value, list) and isinstance(stored, list):
+        for place, (inner, kept) in enumerate(zip(value, stored, strict=False), 1):
+            yield from _numbers_as_text(inner, kept, f"{field}.{place}")
+    elif isinstance(value, int | float) and not isinstance(value, bool) and isinstance(stored, str):
+        yield field, value, stored

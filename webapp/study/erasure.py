@@ -4,13 +4,12 @@ import re
 import secrets
 from collections.abc import Callable
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from webapp.storage import audit
 from webapp.storage.database import Database
+from webapp.storage.erasures import erase_rows
 from webapp.storage.models import Game, Participant, Study
-from webapp.storage.states import ParticipantKind
 
 _SYMBOLS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that is easily taken for another
 
@@ -34,18 +33,11 @@ def erase(
     database: Database, participant_id: str, actor: str, close_room: Callable[[str], object]
 ) -> None:
     """The log keeps the random id, so that researchers can remove it from earlier downloads."""
-    with database.write() as session:
-        participant = session.get(Participant, participant_id, with_for_update=True)
-        if participant is None:
-            return
+    with database.read() as session:
         games = session.scalars(select(Game.id).where(Game.participant_id == participant_id)).all()
-        if participant.kind != ParticipantKind.PREVIEW:
-            slug = session.get_one(Study, participant.study_id).slug
-            audit.record(session, actor, "erase", slug, f"{participant_id} ({participant.kind})")
-        session.execute(delete(Participant).where(Participant.id == participant_id))
+    erase_rows(database, "participants", [participant_id], actor)
     for game_id in games:
         close_room(game_id)
-    database.scrub()
 
 
 def _grouped(symbols: str) -> str:

@@ -44,7 +44,7 @@ def test_a_wrong_field_is_named_and_the_rest_of_the_form_is_kept(researcher):
     for wrong, message in [
         ({"executors": ["red"]}, "executors: should have at least 2"),
         ({"opponents": "hard"}, "opponents.1: unknown player"),
-        ({"target_size": "many"}, "target_size: should be a valid integer"),
+        ({"target_size": "many"}, "target_size: should be a whole number"),
         ({"checkpoints": "mine"}, "as NAME = PATH"),
         ({"checkpoints": "mine = /nowhere.safetensors"}, "/nowhere.safetensors"),
     ]:

@@ -74,6 +74,16 @@ def test_a_checkpoint_path_is_named_after_its_file_and_starts_from_the_files_fol
         ('"step"', "step", "line 9"),
         ('"bc"', r'"C:\Users\me\a.safetensors"', "write a path in single quotes"),
         ('"step"', "[" * 5000, "too deeply nested"),
+        ('pace = "step"', "a." * 20_000 + "a = 1", "line 9: a key is too deeply nested"),
+        ('pace = "step"', "[" + '"a" . ' * 20_000 + "a]", "line 9: a key is too deeply nested"),
+        ('"step"', "{x = '#', " + "'a'." * 20_000 + "a = 1}", "line 9: a key is too deeply"),
+        ('"step"', '"' + '\\"' * 80_000, "not valid TOML"),
+        ('pace = "step"', "completion_codes.completed = C1A2", "go in straight quotes"),
+        ('pace = "step"', "completion_codes.completed = 007", "go in straight quotes"),
+        ('pace = "step"', "completion_codes.completed = 2026-01-02", "should be text in quotes"),
+        ('"bc"', '"a/b.safetensors", "c/B.safetensors"', "a/b.safetensors and c/B.safetensors"),
+        ('"bc"]', '"a/b.safetensors"]\ncheckpoints.b = "c"', "c and a/b.safetensors"),
+        ('"bc"]', '"b"]\ncheckpoints = {b = "one", B = "two"}', "one and two would both"),
         ("First line.", "x" * 300_000, "at most 200,000 bytes"),
     ],
     ids=lambda value: value[:24],
@@ -81,6 +91,28 @@ def test_a_checkpoint_path_is_named_after_its_file_and_starts_from_the_files_fol
 def test_a_wrong_file_gets_a_message_naming_the_field(old, new, message):
     with pytest.raises(Refusal, match=re.escape(message)):
         read(FILE.replace(old, new))
+
+
+@pytest.mark.parametrize("bare", ["12E345", "1e3", "1.10", "0x1F", "0b11", "1_000", "+5", "-0"])
+@pytest.mark.parametrize(
+    ("old", "new", "field"),
+    [
+        ('pace = "step"', "completion_codes.completed = {}", "completion_codes.completed"),
+        ('"No"', "{}", "questions.1.options.2"),
+        ('"spring"', "{}", "slug"),
+    ],
+)
+def test_a_bare_number_that_would_become_other_text_asks_for_quotes(bare, old, new, field):
+    with pytest.raises(Refusal, match=re.escape(f"{field}: {bare} reads as a number; put it in")):
+        read(FILE.replace(old, new.format(bare)))
+
+
+def test_plain_numbers_serve_as_text_and_dots_in_text_are_no_key():
+    more = "seed = 1_000 # ............\ncompletion_codes.completed = 12345"
+    dotted = FILE.replace("First", "a." * 50).replace('"Yes", "No"', "0.5, 2, '............'")
+    _, design = read(dotted.replace('pace = "step"', more))
+    assert (design.seed, design.completion_codes.completed) == (1000, "12345")
+    assert design.questions[0].options == ("0.5", "2", "............")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

@@ -1,0 +1,49 @@
+"""Loaded executors, kept by the SHA-256 of their files, so that a game plays what is on disk."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from agent.policy.registry import ExecutorError, LoadedExecutor, checkpoint_path, is_plugin
+from webapp.storage.states import World
+
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+class ExecutorCache:
+    """Files with the same content give one executor, so that all its games share a batch."""
+
+    def __init__(self, load: Callable[[World, str], LoadedExecutor]) -> None:
+        self._load = load
+        self._by_hash: dict[tuple[World, str], LoadedExecutor] = {}
+        self._by_file: dict[tuple[object, ...], LoadedExecutor] = {}
+
+    def current(self, world: World, name: str) -> LoadedExecutor:
+        """What a name or path holds now. A study's copy must have the hash that it is named by."""
+        path = checkpoint_path(name)
+        version = (world, name, None if is_plugin(name) else _version(path))
+        if version not in self._by_file:
+            loaded = self._load(world, name)
+            if _SHA256.fullmatch(path.stem) and path.stem != loaded.sha256:
+                raise ExecutorError(f"{path} is not the checkpoint that was copied there")
+            if not is_plugin(name):
+                loaded = self._by_hash.setdefault((world, loaded.sha256), loaded)
+            self._by_file[version] = loaded
+        return self._by_file[version]
+
+    def pinned(self, world: World, key: str) -> LoadedExecutor:
+        """By `SHA256 NAME`: a game keeps its weights, whatever becomes of their file."""
+        sha256, _, name = key.partition(" ")
+        loaded = self._by_hash.get((world, sha256)) or self.current(world, name)
+        if loaded.sha256 != sha256:
+            raise ExecutorError(f"{name} has changed since its game began")
+        return loaded
+
+
+def _version(path: Path) -> tuple[int, ...] | None:
+    """Changes with every write: unlike the modification time, `ctime` cannot be set back."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None  # loading names the cause
+    return status.st_ino, status.st_size, status.st_ctime_ns
