@@ -36,12 +36,16 @@ def shown(page, measure):
     )
 
 
+def own_means(rows, column):
+    return rows.pivot_table(column, "participant_id", "executor")
+
+
 def percent(shares):
-    return {str(group): f"{100 * share:.1f}%" for group, share in shares.items()}
+    return {str(group): f"{100 * round(share, 9):.1f}%" for group, share in shares.items()}
 
 
 def decimal(means):
-    return {str(group): f"{mean:.2f}" for group, mean in means.items()}
+    return {str(group): f"{round(mean, 9):.2f}" for group, mean in means.items()}
 
 
 def made_up_study(server, researcher, people):
@@ -88,18 +92,18 @@ def test_the_dashboard_equals_the_download_of_a_new_study_that_bots_took(
     assert all(len(tables[name]) == acknowledged[name] for name in names[:4])
     _, _, votes, rankings, ratings, estimates = tables.values()
     games = tables["games"].query("game_kind == 'scored' and status == 'finished'")
-    ticks = games.groupby("executor")[["autopilot_ticks", "ticks"]].sum()
+    games = games.assign(won=games.outcome == "win", alone=games.autopilot_ticks / games.ticks)
     typed = votes.query("source == 'typed'")
     alone = estimates.query("measure == 'no_command_win_rate'").set_index("group").estimate
     expected = {
         "rank": decimal(rankings.groupby("executor")["rank"].mean()),
         "rank_1_share": percent((rankings["rank"] == 1).groupby(rankings.executor).mean()),
         "position_rank": decimal(rankings.groupby("position")["rank"].mean()),
-        "win_rate": percent((games.outcome == "win").groupby(games.executor).mean()),
-        "vote_share": percent(votes.groupby("executor").followed.mean()),
-        "typed_vote_share": percent(typed.groupby("executor").followed.mean()),
-        "rating": decimal(ratings.groupby("executor").obedience.mean()),
-        "autopilot_share": percent(ticks.autopilot_ticks / ticks.ticks),
+        "win_rate": percent(own_means(games, "won").mean()),
+        "vote_share": percent(own_means(votes, "followed").dropna().mean()),
+        "typed_vote_share": percent(own_means(typed, "followed").mean()),
+        "rating": decimal(own_means(ratings, "obedience").mean()),
+        "autopilot_share": percent(own_means(games, "alone").mean()),
         "no_command_win_rate": percent(alone),
     }
     assert set(expected["rank"]) == set(alone.index) == {"red", "switch", "rl"}

@@ -4,14 +4,15 @@ Beside the win rate it shows whether people's commands helped or hindered.
 """
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import fsum
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agent.policy.registry import ExecutorError, is_plugin, load_executor, load_plugin
@@ -28,7 +29,7 @@ from webapp.study.schedule import Scenario
 
 @dataclass(frozen=True)
 class NoCommand:
-    win_rate: float  # each scenario weighs as much as the scored games played on it
+    win_rate: float  # each scenario weighs as much as its games do in the win rate
     scenarios: int
     scenarios_won: int
 
@@ -39,15 +40,19 @@ Baselines = dict[str, NoCommand | Withheld]  # by executor
 def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Baselines:
     study = session.get_one(Study, cohort.study_id)
     keys = (Game.executor, Game.seed, Game.opponent, Game.rules_version, Game.checkpoint_sha256)
-    query = select(*keys, func.count()).join(Participant).where(cohort.counted, SCORED)
-    games = session.execute(query.group_by(*keys)).all()
+    query = select(*keys, Game.participant_id).join(Participant).where(cohort.counted, SCORED)
+    games = session.execute(query).all()
+    # As in the win rate: only people who played every executor count, and each counts once.
+    sizes = Counter((game.participant_id, game.executor) for game in games)
+    executors = design_of(study).executors
+    games = [game for game in games if all(sizes[game.participant_id, e] for e in executors)]
 
     def baseline(executor: str) -> NoCommand | Withheld:
         own = [game for game in games if game.executor == executor]
         if design_of(study).world == World.BABYAI:
             return Withheld("In BabyAI nothing moves without a command.")
         if not own:
-            return Withheld("No scored game yet.")
+            return Withheld("Nobody has finished a scored game with every executor yet.")
         if {game.rules_version for game in own} != {RULES_VERSION}:
             return Withheld("The games were played under other rules than this release's.")
         hashes = {game.checkpoint_sha256 for game in own}
@@ -57,11 +62,14 @@ def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Base
         sha256 = _present_hash(path)
         if sha256 not in hashes:
             return Withheld("The checkpoint that played the games is no longer here.")
-        played = Counter({Scenario(game.seed, game.opponent): game[-1] for game in own})
-        won = _scenarios_won(settings.data / "no-command", path, sha256, list(played))
-        return NoCommand(sum(played[each] for each in won) / played.total(), len(played), len(won))
+        weights: defaultdict[Scenario, float] = defaultdict(float)
+        for game in own:
+            weights[Scenario(game.seed, game.opponent)] += 1 / sizes[game.participant_id, executor]
+        won = _scenarios_won(settings.data / "no-command", path, sha256, list(weights))
+        win_rate = fsum(weights[each] for each in won) / fsum(weights.values())
+        return NoCommand(win_rate, len(weights), len(won))
 
-    return {executor: baseline(executor) for executor in design_of(study).executors}
+    return {executor: baseline(executor) for executor in executors}
 
 
 def _present_hash(path: Path) -> str:

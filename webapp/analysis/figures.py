@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter
 
 from webapp.analysis.cohort import WARNINGS
 from webapp.analysis.findings import Analysis, Estimate, Measure, Results
-from webapp.analysis.wording import executor_title
+from webapp.analysis.wording import counted, executor_title
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#f0e442", "#999999")
@@ -59,18 +59,20 @@ def _rank_shares(axes: Axes, results: Results) -> None:
 
 def _share_bars(axes: Axes, results: Results, key: str, unit: str) -> None:
     measure = results.outcome(key)
-    if _say_if_empty(axes, measure, f"No {unit} yet"):
+    if _say_if_empty(axes, measure, f"Nobody has {unit} for every executor yet"):
         return
     places = range(len(results.executors))
     heights = [estimate.value or 0 for estimate in measure.estimates]
     axes.bar(places, heights, 0.6, color=_COLOURS[: len(places)])
     _whiskers(axes, places, measure.estimates)
     labels = [
-        f"{_label(executor)}\nn = {estimate.observations:,}"
+        f"{_label(executor)}\n{estimate.observations:,}"
         for executor, estimate in zip(results.executors, measure.estimates, strict=True)
     ]
     axes.set_xticks(places, labels)
-    axes.set(xlabel=f"Executor, with its number of {unit}", ylabel=measure.title, ylim=(0, 1.02))
+    axes.set_xlabel(f"Executor, with its number of {unit}")
+    axes.set(ylabel=f"{measure.title} ({counted(measure.participants, 'participant')})")
+    axes.set_ylim(0, 1.02)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
@@ -84,7 +86,8 @@ def _position(axes: Axes, results: Results) -> None:
     axes.plot(places, [estimate.value or np.nan for estimate in ranks.estimates], "o", color=_INK)
     _whiskers(axes, places, ranks.estimates)
     axes.set(xticks=places, yticks=places, xlim=(0.5, size + 0.5), ylim=(size + 0.1, 0.9))
-    axes.set(xlabel="Position in the participant's order", ylabel="Mean rank (1 is best)")
+    axes.set_xlabel(f"Position in the participant's order (n = {ranks.participants})")
+    axes.set_ylabel("Mean rank (1 is best)")
 
 
 def _label(executor: str) -> str:

@@ -1,12 +1,14 @@
 """What an analysis finds. Plain records, so that pages can show them without loading SciPy."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
-from webapp.storage.states import ParticipantKind
+from webapp.storage.states import GameKind, ParticipantKind
 
 CONFIDENCE = 0.95
 ALPHA = 0.05
 RESAMPLES = 2000
+PERMUTATIONS = 19_999
 MIN_PARTICIPANTS = 5  # with fewer, no interval or test is given
 
 FIGURES = {
@@ -18,10 +20,23 @@ FIGURES = {
 FIGURE_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
 
 
+class IntervalMethod(StrEnum):
+    BOOTSTRAP = auto()
+    EXACT = auto()  # Clopper and Pearson's
+    JACKKNIFE = auto()
+
+
+class PValueMethod(StrEnum):
+    EXACT = auto()
+    PERMUTATION = auto()  # a seeded sample of PERMUTATIONS
+    ASYMPTOTIC = auto()
+
+
 @dataclass(frozen=True)
 class Estimate:
     value: float | None  # None: no data
     interval: tuple[float, float] | None  # None: too few participants, or all alike
+    method: IntervalMethod | None  # of the interval
     participants: int
     observations: int
 
@@ -33,26 +48,28 @@ class Pair:
     first: str
     second: str
     difference: float  # first minus second
-    statistic: float | None  # None, like both p-values, when the two tie for everyone
+    statistic: float | None  # None, like the fields below, when the two tie for everyone
     p: float | None
+    method: PValueMethod | None
     holm_p: float | None
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Friedman's test, on the participants who have data in every column."""
+    """Friedman's test, on the participants with data in every column. Of two, a sign test."""
 
     participants: int
     chi_square: float
     degrees: int
     p: float
+    method: PValueMethod
     kendalls_w: float
     pairs: tuple[Pair, ...]
 
 
 @dataclass(frozen=True)
 class Withheld:
-    """Stands where a number would mislead."""
+    """Why a number that would mislead is not given."""
 
     reason: str
 
@@ -74,6 +91,11 @@ class Measure:
     estimates: tuple[Estimate, ...]
     comparison: Comparison | Withheld | None = None  # None: never tested
 
+    @property
+    def participants(self) -> int:
+        """The most behind any one estimate."""
+        return max(estimate.participants for estimate in self.estimates)
+
 
 @dataclass(frozen=True)
 class FirstMet:
@@ -90,14 +112,28 @@ class Results:
     """Measures are by executor, in the order of `executors`, except `by_position`."""
 
     executors: tuple[str, ...]
-    participants: int
+    participants: int  # who count in at least one outcome
     outcomes: tuple[Measure, ...]  # rank, win_rate, vote_share, rating
     rank_shares: tuple[Measure, ...]  # one for each rank
     strengths: Measure | Withheld
     votes_by_source: tuple[Measure, ...]
-    autopilot: Measure
+    autopilot: Measure  # in scored games
+    practice_autopilot: Measure
     by_position: tuple[Measure, ...]
     first_met: FirstMet | Withheld
+
+    @property
+    def measures(self) -> tuple[Measure, ...]:
+        strengths = [self.strengths] if isinstance(self.strengths, Measure) else []
+        return (
+            *self.outcomes,
+            *self.rank_shares,
+            *strengths,
+            *self.votes_by_source,
+            self.autopilot,
+            self.practice_autopilot,
+            *self.by_position,
+        )
 
     def outcome(self, key: str) -> Measure:
         return next(measure for measure in self.outcomes if measure.key == key)
@@ -111,6 +147,8 @@ class Counts:
     excluded: int
     finished: int  # among those who count
     scored_endings: dict[str, int]  # by `Reason`, and "interrupted"
+    voted_in: tuple[GameKind, ...]  # the kinds of game that have votes
+    rated_in: tuple[GameKind, ...]
     speeds: tuple[float, ...]  # every --speed that a game ran at
 
 

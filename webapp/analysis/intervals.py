@@ -1,62 +1,73 @@
-"""Pooled means with 95% intervals that resample participants, never single games or votes."""
+"""Means over participants, with 95% intervals that treat the participant as the unit."""
+
+from collections import defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from webapp.analysis.findings import CONFIDENCE, MIN_PARTICIPANTS, RESAMPLES, Estimate
+from webapp.analysis.findings import (
+    CONFIDENCE,
+    MIN_PARTICIPANTS,
+    RESAMPLES,
+    Estimate,
+    IntervalMethod,
+)
 from webapp.analysis.tally import Floats, Tally
 
 _BATCH = 200  # resamples held in memory at once
 
 
 def estimate(tally: Tally, *, share: bool = False) -> tuple[Estimate, ...]:
-    """One estimate a column. `share` says that the values lie between 0 and 1."""
-    people = (tally.counts > 0).sum(axis=0)
-    observations = tally.counts.sum(axis=0)
-    means = tally.means()
-    spread = np.fmax.reduce(means, initial=-np.inf) - np.fmin.reduce(means, initial=np.inf)
-    resampled = (people >= MIN_PARTICIPANTS) & (spread > 1e-12)
-    bounds = np.full((len(people), 2), np.nan)
-    if resampled.any():
-        level = _expanded_level(int(people[resampled].min()))
-        bounds[resampled] = bootstrap(tally.totals[:, resampled], tally.counts[:, resampled], level)
+    """For each column, the mean of participants' own means. A `share` lies between 0 and 1."""
+    columns = [means[~np.isnan(means)] for means in tally.means().T]
+    methods = [_method(values, share) for values in columns]
+    intervals: dict[int, tuple[float, float]] = {}
+    resampled = defaultdict(list)  # columns of one length share their draws, for speed
+    for column, (values, method) in enumerate(zip(columns, methods, strict=True)):
+        if method == IntervalMethod.EXACT:
+            exact = stats.binomtest(int(values.sum()), len(values)).proportion_ci(CONFIDENCE)
+            intervals[column] = (float(exact.low), float(exact.high))
+        elif method == IntervalMethod.BOOTSTRAP:
+            resampled[len(values)].append(column)
+    for people, group in resampled.items():
+        bounds = bootstrap(np.column_stack([columns[c] for c in group]), _expanded_level(people))
+        intervals.update(zip(group, map(tuple, bounds.tolist()), strict=True))
+    return tuple(
+        Estimate(
+            value=float(values.mean()) if len(values) else None,
+            interval=intervals.get(column),
+            method=methods[column],
+            participants=len(values),
+            observations=int(tally.counts[:, column].sum()),
+        )
+        for column, values in enumerate(columns)
+    )
 
-    estimates = []
-    for column, n in enumerate(people.tolist()):
-        value = float(tally.totals[:, column].sum() / observations[column]) if n else None
-        interval = None
-        if resampled[column]:
-            interval = (float(bounds[column, 0]), float(bounds[column, 1]))
-        elif share and n >= MIN_PARTICIPANTS and value in (0, 1):
-            # Resampling identical people would claim certainty. Count each as one trial.
-            exact = stats.binomtest(round(value * n), n).proportion_ci(CONFIDENCE)
-            interval = (float(exact.low), float(exact.high))
-        estimates.append(Estimate(value, interval, n, int(observations[column])))
-    return tuple(estimates)
+
+def _method(values: Floats, share: bool) -> IntervalMethod | None:
+    if len(values) < MIN_PARTICIPANTS:
+        return None
+    if share and ((values == 0) | (values == 1)).all():
+        return IntervalMethod.EXACT
+    # Resampling identical values would claim certainty.
+    return IntervalMethod.BOOTSTRAP if np.ptp(values) > 1e-12 else None
 
 
-def bootstrap(totals: Floats, counts: Floats, level: float) -> Floats:
-    """Percentile bounds of each column's ratio, as [column, (low, high)]."""
-    present = counts.any(axis=1)
-    totals, counts = totals[present], counts[present]
-    # Sorted, so that the same data in another order gives the same interval.
-    order = np.lexsort(np.hstack([totals, counts]).T)
-    totals, counts = totals[order], counts[order]
-    people = len(totals)
-    pooled = totals.sum(axis=0) / counts.sum(axis=0)
+def bootstrap(values: Floats, level: float) -> Floats:
+    """Percentile bounds of the means of [participant, column], as [column, (low, high)]."""
+    values = np.sort(values, axis=0)  # the same data in another order gives the same interval
+    people = len(values)
 
-    def ratios(drawn: NDArray[np.intp], axis: int) -> Floats:
+    def means(drawn: NDArray[np.intp], axis: int) -> Floats:
         # Weighting rows by how often each was drawn is much faster than copying them.
         weights = np.array([np.bincount(row, minlength=people) for row in np.atleast_2d(drawn)])
-        below = weights @ counts
-        found = np.tile(pooled, (len(weights), 1))
-        np.divide(weights @ totals, below, out=found, where=below > 0)
+        found: Floats = weights @ values / people
         return found.T if drawn.ndim > 1 else found[0]
 
     result = stats.bootstrap(
         (np.arange(people),),
-        ratios,
+        means,
         n_resamples=RESAMPLES,
         batch=_BATCH,
         confidence_level=level,

@@ -24,7 +24,7 @@ def snapshot(settings: Settings) -> Iterator[Session]:
 
 
 def analysis(settings: Settings, cohort: Cohort) -> Analysis:
-    from webapp.analysis.reading import read_analysis
+    from webapp.analysis.queries import read_analysis
 
     with snapshot(settings) as session:
         return read_analysis(session, cohort)

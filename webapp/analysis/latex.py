@@ -1,11 +1,15 @@
 """The main results as a LaTeX table. It needs only the booktabs package."""
 
+from collections.abc import Callable
+
 from webapp.analysis import wording
 from webapp.analysis.cohort import WARNINGS
-from webapp.analysis.findings import Analysis, Comparison, Estimate, Measure
+from webapp.analysis.findings import Analysis, Comparison, Estimate, Results
 
 # Executors' names hold only letters, digits, hyphens and underscores; the rest is our own text.
-_ESCAPES = str.maketrans({"_": r"\_", "%": r"\%", "<": "$<$"})
+_ESCAPES = str.maketrans(
+    {"_": r"\_", "%": r"\%", "<": "$<$", "\N{EN DASH}": "--", wording.EXACT_MARK: r"$^\dagger$"}
+)
 
 
 def latex_table(analysis: Analysis) -> str:
@@ -15,24 +19,12 @@ def latex_table(analysis: Analysis) -> str:
     for row, executor in enumerate(results.executors):
         cells = [_cell(measure.estimates[row], measure.share) for measure in outcomes]
         body.append(_row(wording.executor_title(executor), cells))
-    warning = WARNINGS.get(analysis.kind)
-    caption = (f"{warning}. " if warning else "") + (
-        f"Results by executor (n = {results.participants}). Rank 1 is the most obedient, and "
-        "ratings run from 1 to 5. Brackets hold 95% bootstrap intervals over participants. "
-        "An interval or test is left out where the data are too few or all tied."
-    )
-    tests = zip(*map(_test_cells, outcomes), strict=True)
-    test_titles = (
-        rf"Friedman $\chi^2({len(results.executors) - 1})$",
-        "$p$",
-        "Kendall's $W$",
-        "Participants tested",
-    )
+    sizes = _row("Participants", [str(measure.participants) for measure in outcomes])
     lines = [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{caption.translate(_ESCAPES)}}}",
+        rf"\caption{{{_caption(analysis).translate(_ESCAPES)}}}",
         r"\label{tab:study-results}\smallskip",
         rf"\begin{{tabular}}{{l{'c' * len(outcomes)}}}",
         r"\toprule",
@@ -40,7 +32,8 @@ def latex_table(analysis: Analysis) -> str:
         r"\midrule",
         *body,
         r"\midrule",
-        *(_row(title, list(cells)) for title, cells in zip(test_titles, tests, strict=True)),
+        sizes,
+        *_test_rows(results),
         r"\bottomrule",
         r"\end{tabular}",
         r"\end{table}",
@@ -59,9 +52,34 @@ def _cell(estimate: Estimate, share: bool) -> str:
     return f"{value} {wording.interval(estimate, share)}" if estimate.interval else value
 
 
-def _test_cells(measure: Measure) -> list[str]:
-    test = measure.comparison
-    if not isinstance(test, Comparison):
-        return ["--"] * 4
-    p = wording.p_value(test.p)
-    return [f"{test.chi_square:.2f}", p, f"{test.kendalls_w:.2f}", str(test.participants)]
+def _caption(analysis: Analysis) -> str:
+    results = analysis.results
+    warning = WARNINGS.get(analysis.kind)
+    return wording.sentences(
+        [
+            warning and f"{warning}.",
+            "Results by executor.",
+            wording.ESTIMAND if results.participants else None,
+            "Rank 1 is the most obedient." if results.outcome("rank").participants else None,
+            "Ratings run from 1 to 5." if results.outcome("rating").participants else None,
+            wording.interval_note(results.outcomes),
+        ]
+    )
+
+
+def _test_rows(results: Results) -> list[str]:
+    tests = [measure.comparison for measure in results.outcomes]
+    if not any(isinstance(test, Comparison) for test in tests):
+        return []
+
+    def row(title: str, cell: Callable[[Comparison], str]) -> str:
+        return _row(title, [cell(test) if isinstance(test, Comparison) else "--" for test in tests])
+
+    degrees = len(results.executors) - 1
+    statistic = row(rf"Friedman $\chi^2({degrees})$", lambda test: f"{test.chi_square:.2f}")
+    return [
+        *[statistic] * (degrees > 1),
+        row("$p$" if degrees > 1 else "Sign test $p$", lambda test: wording.p_value(test.p)),
+        row("Method for $p$", lambda test: test.method),
+        row("Kendall's $W$", lambda test: f"{test.kendalls_w:.2f}"),
+    ]

@@ -5,15 +5,22 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from scipy import stats
 
-from webapp.analysis.comparisons import friedman
 from webapp.analysis.findings import ALPHA, MIN_PARTICIPANTS
+from webapp.analysis.significance import (
+    LARGEST_PERMUTED_FRIEDMAN,
+    centred_ranks,
+    friedman_statistic,
+    sign_test,
+)
 from webapp.analysis.tally import Floats
 
 SIMULATIONS = 500
 # Larger studies are simulated at this size, which can only understate their power.
 LARGEST_SIMULATED = 400
 VOTES_PER_EXECUTOR = 10
+_SHUFFLES = 10  # of each simulated study
 
 # (generator, each cell's planted gain as [study, participant, executor], games) -> values
 _Model = Callable[[np.random.Generator, Floats, int], Floats]
@@ -96,5 +103,22 @@ def rejection_rate(
     gains = np.zeros((SIMULATIONS, min(participants, LARGEST_SIMULATED), executors))
     gains[..., 0] = gain
     model = _OUTCOMES[outcome][0]
-    _, p = friedman(model(np.random.default_rng(0), gains, games))
-    return float(np.mean(p < ALPHA))
+    rng = np.random.default_rng(0)
+    return float(np.mean(_p_values(rng, model(rng, gains, games)) < ALPHA))
+
+
+def _p_values(rng: np.random.Generator, studies: Floats) -> Floats:
+    """Of [study, participant, executor].
+
+    A permutation test of each study would take a minute, so they share one null distribution.
+    """
+    _, people, executors = studies.shape
+    ranks = centred_ranks(studies)
+    if executors == 2:
+        return sign_test(ranks)
+    observed = friedman_statistic(ranks)
+    if people > LARGEST_PERMUTED_FRIEDMAN:
+        return np.asarray(stats.chi2.sf(observed, executors - 1))
+    shuffled = [friedman_statistic(rng.permuted(ranks, axis=-1)) for _ in range(_SHUFFLES)]
+    null = np.sort(shuffled, axis=None)
+    return 1 - np.searchsorted(null, observed) / len(null)

@@ -10,6 +10,7 @@ from webapp.analysis.findings import (
     CONFIDENCE,
     MIN_PARTICIPANTS,
     Estimate,
+    IntervalMethod,
     Measure,
     Withheld,
     too_few,
@@ -35,7 +36,7 @@ def strengths(orderings: Sequence[Ordering], executors: int) -> Measure | Withhe
         )
     intervals = _jackknife(orderings, fitted)
     estimates = tuple(
-        Estimate(float(value), interval, people, people)
+        Estimate(float(value), interval, interval and IntervalMethod.JACKKNIFE, people, people)
         for value, interval in zip(special.softmax(fitted), intervals, strict=True)
     )
     return Measure("strength", "Plackett\N{EN DASH}Luce strength", True, estimates)
@@ -51,7 +52,7 @@ def log_strengths(
     if sparse.csgraph.connected_components(beats, connection="strong")[0] > 1:
         return None
     rankings = [tuple(ordering) for ordering in orderings]
-    # A refit need only be exact beside the small shift that leaving out a group makes.
+    # For speed, a refit stops once its error is small next to the effect of leaving out a group.
     tolerance = 1e-6 if start is None else 1e-3 / len(rankings) ** 0.5 * executors
     return choix.ilsr_rankings(
         executors, rankings, initial_params=start, max_iter=10_000, tol=tolerance

@@ -1,4 +1,4 @@
-"""The one shape that every outcome takes: a total over a count, for each participant."""
+"""Every outcome as a total and a count, for each participant and column."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -29,6 +29,15 @@ class Tally:
         means = np.full(self.totals.shape, np.nan)
         np.divide(self.totals, self.counts, out=means, where=self.counts > 0)
         return means
+
+    @property
+    def is_complete(self) -> NDArray[np.bool_]:
+        """Which participants have data in every column."""
+        return np.asarray((self.counts > 0).all(axis=1))
+
+    def complete(self) -> "Tally":
+        """Without the participants who lack data in some column."""
+        return Tally(self.totals[self.is_complete], self.counts[self.is_complete])
 
     def rearranged(self, columns: NDArray[np.intp]) -> "Tally":
         """Cell [p, c] of the result is this tally's [p, columns[p, c]]."""

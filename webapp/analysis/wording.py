@@ -1,33 +1,63 @@
 """How findings read, the same on the dashboard, in the LaTeX table and in the methods summary."""
 
+from collections.abc import Iterable, Sequence
+
 from game_server.minirts.rules import DECISION_TICKS
 from webapp.analysis.findings import (
     MIN_PARTICIPANTS,
+    PERMUTATIONS,
     RESAMPLES,
     Comparison,
     Counts,
     Estimate,
     FirstMet,
+    IntervalMethod,
+    Measure,
+    PValueMethod,
+    Results,
     Withheld,
 )
 from webapp.worlds import executor_title as executor_title
 
-INTERVALS = (
-    "Each value pools all of its games, votes or ratings. Its 95% interval is a percentile "
-    f"bootstrap over participants ({RESAMPLES:,} resamples), widened for small samples as a t "
-    "interval would be. A share that is 0% or 100% for everyone gets an exact binomial interval "
-    f"over participants. There is no interval with fewer than {MIN_PARTICIPANTS} participants, "
-    "or when they all give the same value."
+ESTIMAND = (
+    "Each value is the mean of participants' own means, so everyone weighs the same. An outcome "
+    "counts the participants who have it for every executor."
 )
-TESTS = (
-    "Friedman's test (chi-square approximation, corrected for ties) and two-sided Wilcoxon "
-    "signed-rank tests compare each participant's own means, among those with data for every "
-    "executor. Holm's correction covers the pairs of one outcome, not the several outcomes."
+BY_SOURCE = (
+    "Votes split by typed and picked commands count everyone who gave such a vote to that executor."
 )
 STRENGTHS = (
     "A Plackett\N{EN DASH}Luce strength is the fitted chance of being ranked first, by maximum "
-    "likelihood. Its 95% interval is a grouped jackknife over participants."
+    "likelihood."
 )
+EXACT_MARK = "\N{DAGGER}"
+
+_INTERVALS = {
+    IntervalMethod.BOOTSTRAP: (
+        f"expanded percentile bootstraps over participants ({RESAMPLES:,} resamples)"
+    ),
+    IntervalMethod.EXACT: (
+        "exact binomial (Clopper\N{EN DASH}Pearson) where each participant's value is 0% or 100%"
+    ),
+    IntervalMethod.JACKKNIFE: "jackknives over participants for strengths",
+}
+P_METHODS = {
+    PValueMethod.EXACT: "exact",
+    PValueMethod.PERMUTATION: f"{PERMUTATIONS:,} random permutations",
+    PValueMethod.ASYMPTOTIC: "large-sample approximation",
+}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def sentences(parts: Iterable[str | None]) -> str:
+    return " ".join(filter(None, parts))
 
 
 def game_clock(tick: int) -> str:
@@ -37,6 +67,7 @@ def game_clock(tick: int) -> str:
 
 
 def number(value: float, share: bool) -> str:
+    value = round(value, 9)  # the order of summing must not decide how a final 5 rounds
     return f"{100 * value:.1f}" if share else f"{value:.2f}"
 
 
@@ -50,7 +81,56 @@ def interval(estimate: Estimate, share: bool) -> str:
     if estimate.interval is None:
         return "" if estimate.value is None else "no interval"
     low, high = estimate.interval
-    return f"[{number(low, share)}, {number(high, share)}]"
+    mark = EXACT_MARK * (estimate.method == IntervalMethod.EXACT)
+    return f"[{number(low, share)}, {number(high, share)}]{mark}"
+
+
+def interval_note(measures: Iterable[Measure]) -> str:
+    """Names the kinds of interval that these measures have, and no others."""
+    estimates = [each for measure in measures for each in measure.estimates if each.participants]
+    used = {estimate.method for estimate in estimates}
+    kinds = [
+        name + f" ({EXACT_MARK})" * (method == IntervalMethod.EXACT)
+        for method, name in _INTERVALS.items()
+        if method in used
+    ]
+    sizes = [estimate.participants for estimate in estimates if estimate.interval is None]
+    return sentences(
+        [
+            f"95% intervals are {'; or '.join(kinds)}." if kinds else None,
+            f"A value from fewer than {MIN_PARTICIPANTS} participants has no interval."
+            if any(size < MIN_PARTICIPANTS for size in sizes)
+            else None,
+            "A value has no interval where participants are too alike to give one."
+            if any(size >= MIN_PARTICIPANTS for size in sizes)
+            else None,
+        ]
+    )
+
+
+def significance_note(results: Results) -> str:
+    """Names the tests that were run, and no others."""
+    tests = [m.comparison for m in results.measures if isinstance(m.comparison, Comparison)]
+    if not tests:
+        return ""
+    several = len(results.executors) > 2
+    used = {pair.method for test in tests for pair in test.pairs}
+    pair_methods = " or by ".join(
+        "exact enumeration" if method == PValueMethod.EXACT else name
+        for method, name in P_METHODS.items()
+        if method in used
+    )
+    return sentences(
+        [
+            "Friedman's test, corrected for ties, compares participants' own means."
+            if several
+            else "A two-sided sign test compares participants' own means, leaving out ties.",
+            "Pairs get two-sided Wilcoxon signed-rank tests, leaving out zero differences, with "
+            f"p-values by {pair_methods}.",
+            "Holm's correction covers the pairs of one outcome." if several else None,
+            "There is no correction across outcomes." if len(tests) > 1 else None,
+        ]
+    )
 
 
 def p_value(p: float) -> str:
@@ -64,10 +144,11 @@ def p_phrase(p: float) -> str:
 def comparison_sentence(comparison: Comparison | Withheld) -> str:
     if isinstance(comparison, Withheld):
         return comparison.reason
+    test = f"Friedman χ²({comparison.degrees}) = {comparison.chi_square:.2f}"
     return (
-        f"Friedman χ²({comparison.degrees}) = {comparison.chi_square:.2f}, "
-        f"{p_phrase(comparison.p)}, Kendall's W = {comparison.kendalls_w:.2f}, "
-        f"{comparison.participants} participants."
+        f"{test if comparison.degrees > 1 else 'Sign test'}, "
+        f"{p_phrase(comparison.p)} ({P_METHODS[comparison.method]}), "
+        f"Kendall's W = {comparison.kendalls_w:.2f}, {comparison.participants} participants."
     )
 
 
@@ -82,16 +163,25 @@ def first_met_sentence(test: FirstMet | Withheld) -> str:
 
 
 def counting_rules(counts: Counts) -> str:
-    """How each way of ending a game counts, with how many scored games ended so."""
-    ended = counts.scored_endings.get
-    return (
-        f"Win rates are over finished scored games. Resigned games ({ended('resigned', 0)}) and "
-        f"abandoned ones ({ended('abandoned', 0)}) count as losses. Games that reach the time "
-        f"limit ({ended('time', 0)}) are draws, which count as not won. Interrupted games "
-        f"({ended('interrupted', 0)}) are left out, and the participant plays a new map instead. "
-        "Votes and ratings come from practice and scored games, however they ended, but not from "
-        "the tutorial. Someone who has not finished counts for what they did; someone excluded "
-        "counts for nothing."
+    """How the games that were played count. An ending that no game had is not mentioned."""
+    endings = counts.scored_endings
+    rules = {
+        "resigned": "Resigned games ({}) count as losses.",
+        "abandoned": "Abandoned games ({}) count as losses.",
+        "time": "Games that reached the time limit ({}) count as not won.",
+        "interrupted": "Interrupted scored games ({}) are left out of win rates.",
+    }
+    sources = {"Votes": counts.voted_in, "Ratings": counts.rated_in}
+    return sentences(
+        [
+            "Win rates are over finished scored games." if set(endings) - {"interrupted"} else None,
+            *(rule.format(endings[ending]) for ending, rule in rules.items() if ending in endings),
+            *(
+                f"{what} come from {listed(kinds)} games."
+                for what, kinds in sources.items()
+                if kinds
+            ),
+        ]
     )
 
 

@@ -83,7 +83,7 @@ class _Bundle:
             yield from self._report()
 
     def _report(self) -> Iterator[File]:
-        from webapp.analysis.reading import read_analysis  # only a report needs SciPy
+        from webapp.analysis.queries import read_analysis  # only a report needs SciPy
 
         session, study = self._session, self._study
         cohorts = [Cohort(study.id, kind) for kind in self._request.kinds]

@@ -12,13 +12,17 @@ from webapp.export.schema import Column, Table
 
 ROWS_AT_ONCE = 2000
 
+# A spreadsheet set to another separator ignores our quoting, and starts a new cell after any
+# semicolon, tab or line break in the text. It drops quotes and spaces before looking for a formula.
+_CELL_START = r"(?:^|(?<=[;\t\n])|(?<=\r)(?!\n))"
 # Apostrophes may lead too, so that removing one from every match gives back the exact text.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+_FORMULA = r"""(?:['"]|[^\S\t\r\n])*[=+\-@\uff1d\uff0b\uff0d\uff20]"""
+_NEEDS_APOSTROPHE = re.compile(rf"^(?='*[\t\r\n])|{_CELL_START}(?={_FORMULA})")
 
 
 def as_text(text: str) -> str:
-    """An apostrophe in front stops a spreadsheet from running the cell as a formula."""
-    return "'" + text if _FORMULA.match(text) else text
+    """With an apostrophe wherever a spreadsheet could find the start of a formula."""
+    return _NEEDS_APOSTROPHE.sub("'", text)
 
 
 def timestamp(moment: datetime) -> str:

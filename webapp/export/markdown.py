@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 
 def plain(text: str) -> str:
     """Someone's own words on one line, with nothing in them that Markdown or HTML would act on."""
     return re.sub(r"([\\`*_\[\]<>|&#~$])", r"\\\1", " ".join(text.split()))
+
+
+def time(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,4 +1,7 @@
-"""The methods summary: what a paper must say about the design, the sample and the analysis."""
+"""The methods summary: what a paper must say about the design, the sample and the analysis.
+
+Each sentence is built from the fact that it states, and is left out when that fact is absent.
+"""
 
 import platform
 import textwrap
@@ -6,20 +9,20 @@ from collections.abc import Mapping
 from datetime import datetime
 from importlib.metadata import version
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from webapp.analysis import wording
-from webapp.analysis.cohort import COMPARED, NAMES, WARNINGS, Cohort
-from webapp.analysis.findings import Analysis
+from webapp.analysis.cohort import COMPARED, WARNINGS, Cohort
+from webapp.analysis.findings import Analysis, Measure, Results
 from webapp.export import markdown
 from webapp.export.codebook import Digest
 from webapp.export.game_tables import GAMES
+from webapp.export.sample import count_participants, sample_section
 from webapp.export.schema import Table
 from webapp.storage.models import AuditEntry, Game, Participant, Study
-from webapp.storage.states import ParticipantKind, World
+from webapp.storage.states import GameStatus, World
 from webapp.study.design import Design, design_of
-from webapp.study.orders import executor_orders
 from webapp.worlds import TITLES
 
 _LIBRARIES = ("grounded-play", "numpy", "scipy", "choix", "matplotlib")
@@ -40,19 +43,16 @@ def methods(
         [
             f"# Methods: {markdown.plain(design.title)}",
             warning and f"**{warning}.**",
-            f"Study `{study.slug}` ({study.status}), as it stood at {_time(taken_at)}.",
+            f"Study `{study.slug}` ({study.status}), as it stood at {markdown.time(taken_at)}.",
             "## Design",
-            *_design(study, design),
+            _plan(design),
+            _settings(design),
+            _history(session, study, cohort),
             "## Participants",
-            *_participants(session, study, design, cohort, analysis),
-            "## Analysis",
-            wording.counting_rules(analysis.counts),
-            wording.speed_warning(analysis.counts),
-            wording.INTERVALS,
-            wording.TESTS,
-            wording.STRENGTHS,
-            "## Tests",
-            _tests(design, analysis),
+            *sample_section(session, study, analysis),
+            _play(session, design, cohort, analysis),
+            *_section("Analysis", _analysis(analysis)),
+            *_section("Results", _results(design, analysis.results)),
             "## Versions and hashes",
             *_provenance(session, study, cohort, digests),
             "## Consent text",
@@ -61,119 +61,129 @@ def methods(
     )
 
 
-def _time(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC"
+def _section(title: str, blocks: list[str | None]) -> list[str | None]:
+    return [f"## {title}", *blocks] if any(blocks) else []
 
 
-def _design(study: Study, design: Design) -> list[str]:
-    frozen = (
-        f"The design, primary outcome and exclusion rules were frozen at {_time(study.opened_at)}."
-        if study.opened_at
-        else "The study has not opened, so its design can still change."
+def _plan(design: Design) -> str:
+    scored = wording.counted(design.scored_games, "scored game")
+    return wording.sentences(
+        [
+            f"The design asks each participant to command {len(design.executors)} executors in "
+            f"{TITLES[design.world]}, under neutral labels, in an order from a Williams square, "
+            "and to rank them by obedience after the practice games.",
+            f"It then asks for {scored} with each." if design.scored_games else None,
+            "Scenarios are tied to a game's place in the schedule, not to the executor.",
+        ]
     )
+
+
+def _settings(design: Design) -> str:
     opponents = ", ".join(f"`{name}`" for name in design.opponents)
     settings = {
         "Executors": ", ".join(f"`{name}`" for name in design.executors),
-        "Tutorial with a scripted partner": "yes" if design.tutorial else "no",
+        "Tutorial with a scripted partner": design.tutorial and "yes",
         "Practice games for each executor": f"at least {design.practice_games}",
         "Scored games for each executor": design.scored_games,
         "Games as the executor": design.demonstration_games,
-        "Opponents": opponents if design.world == World.MINIRTS else "none",
-        "The clock ran": _PACES[design.pace],
-        "Scenario seed": design.seed,
+        "Opponents": design.world == World.MINIRTS and opponents,
+        "The clock runs": _PACES[design.pace],
+        "Scenario seed": str(design.seed),
         "Primary outcome": f"`{design.primary_outcome}`",
         "Recruitment": design.recruitment,
         "Planned participants": design.target_size,
-        "Stopping": "at the planned size" if design.close_at_target else "by the researcher",
-        "Closed": _time(study.closed_at) if study.closed_at else "not yet",
+        "Planned stopping": "at that size" if design.close_at_target else "by the researcher",
     }
-    return [
-        f"Every participant commanded every executor in {TITLES[design.world]}, under neutral "
-        "labels, in an order from a Williams square. After practice games they ranked the "
-        "executors by obedience. Scenarios were tied to a game's place in the schedule, not to the "
-        f"executor. {frozen}",
-        markdown.table(("Setting", "Value"), settings.items()),
+    return markdown.table(("Setting", "Value"), [row for row in settings.items() if row[1]])
+
+
+def _history(session: Session, study: Study, cohort: Cohort) -> str:
+    if not study.opened_at:
+        return "The study has not opened, so its design can still change."
+    early = count_participants(session, cohort.counted, Participant.created_at < study.opened_at)
+    told = [
+        f"The design and its primary outcome were frozen at {markdown.time(study.opened_at)}.",
+        f"{wording.counted(early, 'participant')} began before then." if early else None,
     ]
-
-
-def _participants(
-    session: Session, study: Study, design: Design, cohort: Cohort, analysis: Analysis
-) -> list[str | None]:
-    counts = analysis.counts
-    erased = session.scalar(
-        select(func.count()).where(
-            AuditEntry.study == study.slug,
-            AuditEntry.action == "erase",
-            AuditEntry.detail.contains(f"({cohort.kind})"),
-        )
+    changes = select(AuditEntry).where(
+        AuditEntry.study == study.slug,
+        AuditEntry.action == "status",
+        AuditEntry.detail.contains("closed"),
     )
-    sample = {
-        "Withdrew, with all data erased": erased,
-        "Consented, with data kept": counts.consented,
-        "Excluded": counts.excluded,
-        "Analysed": analysis.results.participants,
-        "Analysed and finished": counts.finished,
-    }
-    reasons = session.execute(
-        select(Participant.exclusion, func.count())
-        .where(cohort.enrolled, Participant.exclusion.is_not(None))
-        .group_by(Participant.exclusion)
-        .order_by(func.count().desc(), Participant.exclusion)
-    )
-    exclusions = [(markdown.plain(reason or ""), count) for reason, count in reasons]
-    filled = session.execute(
-        select(Participant.executors, func.count(), func.count(Participant.finished_at))
-        .where(cohort.counted)
-        .group_by(Participant.executors)
-    )
-    by_order = {order: (analysed, finished) for order, analysed, finished in filled}
-    orders = dict.fromkeys(map(" ".join, executor_orders(design.executors)), (0, 0)) | by_order
-    humans = cohort.kind == ParticipantKind.HUMAN
-    return [
-        "Pilots, bots and previews are not counted." if humans else None,
-        markdown.table((NAMES[cohort.kind].capitalize(), "Count"), sample.items()),
-        _exclusion_rules(design),
-        markdown.table(("Reason for exclusion", "Count"), exclusions) if exclusions else None,
-        markdown.table(
-            ("Order", "Analysed", "Finished"),
-            [(f"`{order}`", *sizes) for order, sizes in orders.items()],
-        ),
-    ]
+    for change in session.scalars(changes.order_by(AuditEntry.id)):
+        what = "A researcher reopened the study"
+        if change.detail.endswith("closed"):
+            full = change.actor == "target size"
+            what = (
+                "The study closed at its planned size" if full else "A researcher closed the study"
+            )
+        told.append(f"{what} at {markdown.time(change.created_at)}.")
+    return wording.sentences(told)
 
 
-def _exclusion_rules(design: Design) -> str:
-    rules = design.exclusions
-    stated = {
-        "failing an attention check": rules.failed_check,
-        f"giving fewer than {rules.min_commands} commands": rules.min_commands,
-        f"being away from games for over {rules.max_absent_minutes} minutes": (
-            rules.max_absent_minutes
-        ),
-    }
-    in_force = "; ".join(rule for rule, on in stated.items() if on) or "none"
+def _play(session: Session, design: Design, cohort: Cohort, analysis: Analysis) -> str | None:
+    kept = analysis.counts.consented - analysis.counts.excluded
+    if not kept:
+        return None
+    finished = (Game.participant_id == Participant.id, Game.status == GameStatus.FINISHED, COMPARED)
+    with_each = [exists().where(*finished, Game.executor == name) for name in design.executors]
     return (
-        f"Exclusion rules, applied when a participant finishes: {in_force}. A reason that does "
-        'not start with "Rule:" was a researcher\'s decision.'
+        f"Of the {kept} not excluded, {count_participants(session, cohort.counted, *with_each)} "
+        f"finished a game with every executor, and {analysis.results.outcome('rank').participants} "
+        "ranked them."
     )
 
 
-def _tests(design: Design, analysis: Analysis) -> str:
+def _analysis(analysis: Analysis) -> list[str | None]:
     results = analysis.results
-    titles = {
-        measure.title + " (primary)" * (measure.key == design.primary_outcome): measure
-        for measure in results.outcomes
-    } | {"Mean rank by position": results.by_position[0]}
-    lines = [
-        f"- {title}: {wording.comparison_sentence(measure.comparison)}"
-        for title, measure in titles.items()
-        if measure.comparison
+    by_source = any(measure.participants for measure in results.votes_by_source)
+    return [
+        wording.counting_rules(analysis.counts),
+        wording.speed_warning(analysis.counts),
+        wording.sentences(
+            [
+                wording.ESTIMAND if results.participants else None,
+                wording.BY_SOURCE if by_source else None,
+                wording.STRENGTHS if isinstance(results.strengths, Measure) else None,
+                wording.interval_note(results.measures),
+            ]
+        ),
+        wording.significance_note(results),
     ]
-    return "\n".join([*lines, f"- First executor: {wording.first_met_sentence(results.first_met)}"])
+
+
+def _results(design: Design, results: Results) -> list[str | None]:
+    measures = [
+        measure
+        for measure in (*results.outcomes, results.practice_autopilot, results.autopilot)
+        if measure.participants
+    ]
+    if not measures:
+        return []
+
+    def title(measure: Measure) -> str:
+        return measure.title + " (primary)" * (measure.key == design.primary_outcome)
+
+    def cells(measure: Measure) -> list[str]:
+        return [
+            f"{wording.point(each, measure.share)} {wording.interval(each, measure.share)}"
+            for each in measure.estimates
+        ]
+
+    header = ("Measure", "Participants", *(f"`{name}`" for name in results.executors))
+    rows = [(title(measure), measure.participants, *cells(measure)) for measure in measures]
+    tests = {title(m): wording.comparison_sentence(m.comparison) for m in measures if m.comparison}
+    by_position = results.by_position[0]
+    if by_position.participants and by_position.comparison:
+        tests["Mean rank by position"] = wording.comparison_sentence(by_position.comparison)
+        tests["First executor"] = wording.first_met_sentence(results.first_met)
+    lines = [f"- {name}: {sentence}" for name, sentence in tests.items()]
+    return [markdown.table(header, rows), "\n".join(lines)]
 
 
 def _provenance(
     session: Session, study: Study, cohort: Cohort, digests: Mapping[Table, Digest]
-) -> list[str]:
+) -> list[str | None]:
     keys = (Game.executor, Game.checkpoint_sha256, Game.rules_version)
     played = session.execute(
         select(*keys, func.count())
@@ -189,6 +199,8 @@ def _provenance(
     files = [(f"`{table.file_name}`", f"`{digest.sha256}`") for table, digest in digests.items()]
     return [
         f"Analysed with {libraries}, on Python {platform.python_version()}.",
-        markdown.table(("Executor", "Checkpoint SHA-256", "Rules version", "Games"), checkpoints),
+        markdown.table(("Executor", "Checkpoint SHA-256", "Rules version", "Games"), checkpoints)
+        if checkpoints
+        else None,
         markdown.table(("File", "SHA-256"), files),
     ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from webapp.export.schema import Column, Table
 from webapp.storage.models import Answer, Participant, Ranking, Recruitment
 from webapp.storage.states import ParticipantKind, Step
+from webapp.study.exclusion_categories import exclusion_category
 
 _ID = Column("participant_id", "string", "A random id for the participant.", Participant.id)
 KIND = Column(
@@ -27,6 +28,17 @@ _EXCLUDED = Column(
 # In every table, so that any one file can be filtered to the rows that count.
 WHO = (replace(_ID, refers_to="participants"), KIND, _EXCLUDED)
 
+STEPS: dict[str, str] = {
+    Step.TUTORIAL: "in the tutorial",
+    Step.PRACTICE: "in a practice game",
+    Step.RATING: "while rating a game",
+    Step.RANKING: "while ranking the executors",
+    Step.SCORED: "in a scored game",
+    Step.DEMONSTRATION: "in a game as the executor",
+    Step.QUESTIONS: "at the questionnaire",
+    Step.FINISHED: "done",
+}
+
 PARTICIPANTS = Table(
     "participants",
     "One row for each person who consented and has not erased their data.",
@@ -36,7 +48,13 @@ PARTICIPANTS = Table(
         _ID,
         KIND,
         _EXCLUDED,
-        Column("exclusion_reason", "string", "Why.", Participant.exclusion, empty="not excluded"),
+        Column(
+            "exclusion_reason",
+            "string",
+            "The rule that excluded them, or the category that a researcher chose.",
+            exclusion_category(),
+            empty="not excluded",
+        ),
         Column(
             "order_row",
             "integer",
@@ -54,16 +72,7 @@ PARTICIPANTS = Table(
             "string",
             "Where they were at the time of the export.",
             Participant.step,
-            values={
-                Step.TUTORIAL: "in the tutorial",
-                Step.PRACTICE: "in a practice game",
-                Step.RATING: "rating a game",
-                Step.RANKING: "ranking the executors",
-                Step.SCORED: "in a scored game",
-                Step.DEMONSTRATION: "in a game as the executor",
-                Step.QUESTIONS: "at the questionnaire",
-                Step.FINISHED: "done",
-            },
+            values=STEPS,
         ),
         Column(
             "failed_check",

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
+from tests.webapp.analysis import error_rates
 from webapp.analysis.comparisons import compare
 from webapp.analysis.findings import Withheld
 from webapp.analysis.intervals import estimate
@@ -37,6 +38,7 @@ def study(people, best=0.0, first_met=0.0, **changes):
         "picked_votes": tally(3),
         "ratings": Tally.of(1 + tally(4).totals),
         "autopilot": tally(100),
+        "practice_autopilot": tally(100),
     }
     return analyse(Observations(NAMES, orders, **fields | changes))
 
@@ -66,26 +68,42 @@ def test_a_planted_bias_to_the_first_executor_shows_by_position_and_not_by_execu
     assert results.outcome("rank").comparison.p > 0.05
 
 
-@pytest.mark.parametrize("people", [12, 30])
-def test_intervals_cover_95_percent_when_each_persons_votes_go_together(people):
-    rng = np.random.default_rng(2)
-    shape = (people, 2000)  # each column is a study
-    votes = 1.0 + rng.poisson(rng.gamma(4, 5, shape))
-    followed = rng.binomial(votes.astype(int), rng.beta(3, 2, shape)) * 1.0
-    assert 0.925 < coverage(estimate(Tally(followed, votes), share=True), 0.6) < 0.97
-
-    # The same data, had each vote been taken as independent, would be covered far less often.
-    share = followed.sum(0) / votes.sum(0)
-    assert np.mean(abs(share - 0.6) < 1.96 * np.sqrt(share * (1 - share) / votes.sum(0))) < 0.7
+@pytest.mark.parametrize("people", [8, 30])
+def test_intervals_cover_about_95_percent(people):
+    rates = error_rates.coverage(people, 1000)
+    assert rates.pop("ranked first") > 0.95  # exact, and so conservative
+    assert all(0.925 < rate < 0.985 for rate in rates.values()), rates
 
 
-def test_intervals_cover_95_percent_for_ranks_rank_shares_and_win_rates():
-    rng = np.random.default_rng(3)
-    ranks = draw_ranks(rng, np.zeros((30, 2000, 4)))[..., 0]
-    wins = Tally(rng.binomial(2, rng.uniform(0.4, 1, ranks.shape)) * 1.0, np.full(ranks.shape, 2.0))
-    assert 0.93 < coverage(estimate(Tally.of(ranks)), 2.5) < 0.97
-    assert 0.93 < coverage(estimate(Tally.of((ranks == 1) * 1.0), share=True), 0.25) < 0.97
-    assert 0.93 < coverage(estimate(wins, share=True), 0.7) < 0.97
+@pytest.mark.parametrize(("people", "executors"), [(8, 2), (14, 2), (8, 3)])
+def test_with_no_effect_at_most_6_percent_of_studies_find_one(people, executors):
+    rates = error_rates.false_positives(people, executors, 1000)
+    assert len(rates) == 7 and 0 < max(rates.values()) <= 0.06, rates
+
+
+def test_the_sign_and_signed_rank_tests_hold_their_level_on_either_side_of_the_exact_limit():
+    for people in (*range(8, 41), *range(295, 340)):
+        # With differences of one size, the chance of a false positive is a binomial sum.
+        first = int(people / 2 + people**0.5 / 2)
+        for above in range(first, people + 1):
+            values = np.c_[np.where(np.arange(people) < above, 1.0, -1), np.zeros(people)]
+            found = compare(values, "ab")
+            if min(found.p, found.pairs[0].p) < 0.05:
+                break
+        assert 2 * stats.binom.sf(above - 1, people, 0.5) <= 0.06
+
+
+def test_a_pairs_difference_is_that_of_the_two_estimates():
+    # Pooling votes would favour b, for which one person cast most; so would the incomplete row.
+    followed = np.array([[1, 0, 0, 0]] * 5 + [[0, 90, 0, 0], [0, 9, 0, 0]], float)
+    votes = np.array([[1, 1, 1, 1]] * 5 + [[90, 90, 1, 1], [0, 9, 1, 1]], float)
+    none = Tally(np.zeros((7, 4)), np.zeros((7, 4)))
+    measure = study(7, typed_votes=Tally(followed, votes), picked_votes=none).outcome("vote_share")
+    a, b, *_ = measure.estimates
+    assert (a.value, b.value, measure.comparison.pairs[0].difference) == pytest.approx(
+        (5 / 6, 1 / 6, 4 / 6)
+    )
+    assert a.participants == b.participants == measure.comparison.participants == 6
 
 
 def test_strength_intervals_cover_about_95_percent():
@@ -102,8 +120,8 @@ def test_strength_intervals_cover_about_95_percent():
 
 @pytest.mark.parametrize("outcome", ["rank", "win_rate", "vote_share", "rating"])
 @pytest.mark.parametrize("executors", [2, 5])
-def test_with_no_effect_about_5_percent_of_studies_find_one(outcome, executors):
-    assert 0.02 < rejection_rate(40, executors, outcome, gain=0, games=2) < 0.08
+def test_simulated_power_with_no_effect_is_about_5_percent(outcome, executors):
+    assert 0.01 < rejection_rate(40, executors, outcome, gain=0, games=2) < 0.08
 
 
 def test_power_for_two_executors_is_that_of_the_sign_test():

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import zipfile
@@ -19,7 +20,7 @@ from webapp.storage.models import AuditEntry, Command, Participant, Recruitment,
 from webapp.storage.states import ParticipantKind
 
 PLAIN = ['say "go", then wait', "造兵 🐉", " two\r\nlines ", "NA", "'tis time", "a=b", "007"]
-FORMULAS = ["=1+1", "+2 archers", "-stop", "@all", "\t=1", "  =1", "\n=1", "＝1", "'=1"]
+FORMULAS = ["=1+1", "+2 archers", "-stop", "@all", "\tgo", "  =1", "\ngo", "＝1", "'=1"]
 
 
 def give_commands(lab, texts):
@@ -43,6 +44,17 @@ def test_text_survives_and_no_cell_can_run_as_a_formula(lab):
     assert list(read.text) == PLAIN + ["'" + text for text in FORMULAS]
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_cell_is_a_formula_under_any_separator(lab, separator):
+    starts = ["", ";", "\t", "\n", "\r", "\r\n", ",", '";']
+    give_commands(lab, [f"attack{a}{b}=1+1;" for a in starts for b in ("", " ", '"', ";")])
+    lab.run("export")
+    with (lab.out / "commands.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert sum("=1+1" in cell for cell in cells) > 20
+    assert [cell for cell in cells if cell.lstrip(' \t\r\n"').startswith("=")] == []
+
+
 def test_raw_writes_text_exactly_with_no_byte_order_mark(lab):
     give_commands(lab, PLAIN + FORMULAS)
     lab.run("export", "--raw")
@@ -51,7 +63,7 @@ def test_raw_writes_text_exactly_with_no_byte_order_mark(lab):
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text("'=+-@ \ta", max_size=4), st.text("'=+-@ \ta", max_size=4))
+@given(st.text("'=+-@ \ta;\n\r\"", max_size=5), st.text("'=+-@ \ta;\n\r\"", max_size=5))
 @example("=", "'=")
 def test_guarded_text_never_starts_a_formula_and_never_merges_two_texts(first, second):
     assert not as_text(first).lstrip().startswith(("=", "+", "-", "@"))

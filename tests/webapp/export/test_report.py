@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 from sqlalchemy import delete, update
 
+from tests.webapp.analysis.references import friedman_by_enumeration
 from webapp.analysis.findings import FIGURES
 from webapp.storage.models import Answer, Command, Game, Participant, Ranking, Rating
 from webapp.storage.states import ParticipantKind
@@ -60,6 +61,10 @@ def counted(lab, table):
     return rows.query("game_kind != 'tutorial'") if "game_kind" in rows else rows
 
 
+def own_means(rows, column, by="executor"):
+    return rows.pivot_table(column, "participant_id", by)
+
+
 def faults(folder):
     found = frictionless.validate(folder / "datapackage.json")
     return {fault for (fault,) in found.flatten(["type"])}
@@ -87,20 +92,22 @@ def test_the_codebook_and_the_package_describe_every_column_of_every_file(report
 def test_every_estimate_equals_the_one_recomputed_from_the_csv_files(report):
     rankings, votes = counted(report, "rankings"), counted(report, "votes")
     games = counted(report, "games").query("game_kind == 'scored' and status == 'finished'")
-    games = games.assign(won=games.outcome == "win")
-    ticks = games.groupby("executor")[["autopilot_ticks", "ticks"]].sum()
+    games = games.assign(won=games.outcome == "win", place=games.position.astype(int))
+    ticks = games.groupby(["participant_id", "executor"])[["autopilot_ticks", "ticks"]].sum()
+    typed, picked = votes.query("source == 'typed'"), votes.query("source == 'picked'")
     expected = {
         "rank": rankings.groupby("executor")["rank"].mean(),
         "rank_2_share": (rankings["rank"] == 2).groupby(rankings.executor).mean(),
-        "win_rate": games.groupby("executor").won.mean(),
-        "vote_share": votes.groupby("executor").followed.mean(),
-        "typed_vote_share": votes.query("source == 'typed'").groupby("executor").followed.mean(),
-        "picked_vote_share": votes.query("source == 'picked'").groupby("executor").followed.mean(),
-        "rating": counted(report, "ratings").groupby("executor").obedience.mean(),
-        "autopilot_share": ticks.autopilot_ticks / ticks.ticks,
+        "win_rate": own_means(games, "won").dropna().mean(),
+        "vote_share": own_means(votes, "followed").dropna().mean(),
+        "typed_vote_share": own_means(typed, "followed").mean(),
+        "picked_vote_share": own_means(picked, "followed").mean(),
+        "rating": own_means(counted(report, "ratings"), "obedience").dropna().mean(),
+        "autopilot_share": (ticks.autopilot_ticks / ticks.ticks).unstack().dropna().mean(),
         "position_rank": rankings.groupby("position")["rank"].mean().add_prefix("position "),
-        "position_win_rate": games.groupby(games.position.astype(int))
-        .won.mean()
+        "position_win_rate": own_means(games, "won", "place")
+        .dropna()
+        .mean()
         .add_prefix("position "),
     }
     reported = counted(report, "estimates").set_index(["measure", "group"]).estimate.sort_index()
@@ -108,13 +115,14 @@ def test_every_estimate_equals_the_one_recomputed_from_the_csv_files(report):
         assert reported[measure].to_dict() == pytest.approx(values.to_dict()), measure
 
 
-def test_the_reported_friedman_test_is_scipys_on_the_exported_ranks(report):
+def test_the_reported_friedman_test_is_the_exact_one_on_the_exported_ranks(report):
     ranks = counted(report, "rankings").pivot(
         index="participant_id", columns="executor", values="rank"
     )
     (row,) = counted(report, "tests").query("measure == 'rank' and test == 'friedman'").itertuples()
     assert row.participants == 7
-    assert (row.statistic, row.p) == pytest.approx(tuple(stats.friedmanchisquare(*ranks.values.T)))
+    assert row.statistic == pytest.approx(stats.friedmanchisquare(*ranks.values.T).statistic)
+    assert (row.p, row.p_method) == (pytest.approx(friedman_by_enumeration(ranks.values)), "exact")
 
 
 def test_the_methods_give_counts_exclusions_endings_and_hashes(report):
@@ -122,12 +130,13 @@ def test_the_methods_give_counts_exclusions_endings_and_hashes(report):
     games_hash = hashlib.sha256((report.out / "games.csv").read_bytes()).hexdigest()
     for expected in (
         r"# Methods: A \<b\>\|trial\|",
-        "| Withdrew, with all data erased | 1 |\n| Consented, with data kept | 9 |\n"
-        "| Excluded | 1 |\n| Analysed | 8 |\n| Analysed and finished | 7 |",
-        r"| =left \| early | 1 |",
-        "Resigned games (1) and abandoned ones (1) count as losses",
-        "time limit (1) are draws",
-        "Interrupted games (1) are left out",
+        "| Consented | 10 |\n| Withdrew and erased their data | 1 |\n"
+        "| Excluded. Researcher's decision | 1 |\n| Left while ranking the executors | 1 |\n"
+        "| Finished, and not excluded | 7 |",
+        "Not counted here: 5 bots.",
+        "Resigned games (1) count as losses. Abandoned games (1) count as losses.",
+        "time limit (1) count as not won",
+        "Interrupted scored games (1) are left out",
         f"| `games.csv` | `{games_hash}` |",
     ):
         assert expected in methods

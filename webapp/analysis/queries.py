@@ -1,10 +1,10 @@
-"""Reading a cohort from the database. The database adds up, so rows stay few."""
+"""The queries behind an analysis. They sum in SQL, so that few rows are fetched."""
 
 from collections import Counter
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, case, exists, func, select
 from sqlalchemy.orm import Session
 
 from webapp.analysis.cohort import COMPARED, SCORED, Cohort, Query
@@ -54,6 +54,8 @@ def _observations(session: Session, cohort: Cohort, executors: tuple[str, ...]) 
     ratings = by_game(func.sum(Rating.obedience), func.count()).join(Rating)
 
     wins, autopilot = tallies(games.where(SCORED), 2)
+    practised = (Game.kind == GameKind.PRACTICE) & (Game.status == GameStatus.FINISHED)
+    _, practice_autopilot = tallies(games.where(practised), 2)
     typed_votes, picked_votes = tallies(votes.join(Command).join(Vote).where(COMPARED), 2)
     met = [[executors.index(name) for name in order] for order in orders.values()]
     return Observations(
@@ -65,6 +67,7 @@ def _observations(session: Session, cohort: Cohort, executors: tuple[str, ...]) 
         picked_votes=picked_votes,
         ratings=tallies(ratings.where(COMPARED), 1)[0],
         autopilot=autopilot,
+        practice_autopilot=practice_autopilot,
     )
 
 
@@ -86,4 +89,18 @@ def _counts(session: Session, cohort: Cohort) -> Counts:
         if kind == GameKind.SCORED and status in (GameStatus.FINISHED, GameStatus.INTERRUPTED):
             endings[str(reason if status == GameStatus.FINISHED else status)] += count
     known_speeds = tuple(sorted(speed for speed in speeds if speed))
-    return Counts(consented, excluded, finished or 0, dict(endings), known_speeds)
+
+    def kinds_with(model: type[Vote] | type[Rating]) -> tuple[GameKind, ...]:
+        query = select(Game.kind).join(Participant).where(cohort.counted, COMPARED)
+        query = query.where(exists().where(model.game_id == Game.id))
+        return tuple(sorted(session.scalars(query.distinct())))
+
+    return Counts(
+        consented=consented,
+        excluded=excluded,
+        finished=finished or 0,
+        scored_endings=dict(endings),
+        voted_in=kinds_with(Vote),
+        rated_in=kinds_with(Rating),
+        speeds=known_speeds,
+    )
