@@ -94,7 +94,7 @@ FEATURES = [
     ("friedman", THREE, more(9)),
     ("holm", THREE, more(9)),
     ("plackett", THREE, more(20)),
-    ("jackknife", {"executors": ("red", "bc", "rl", "irl")}, more(40)),
+    ("jackknives", THREE, more(40)),
     ("random permutations", {"executors": ("red", "bc", "rl", "irl", "joint", "switch")}, more(9)),
     ("large-sample", THREE, more(100)),
     ("frozen", {}, lambda lab: move(lab, StudyStatus.OPEN)),
