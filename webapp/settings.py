@@ -29,6 +29,8 @@ class Settings(BaseModel):
     abandon_seconds: float = 600
     public_url: str | None = None
     signups_per_hour: int = 1000
+    free_play: bool = True
+    free_play_days: int = 30
     log_format: Literal["text", "json"] = "text"
     redis: str | None = None
     name: str = "local"  # among the servers that share a database: the host's name and the port

@@ -30,6 +30,11 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Begun:
+    """The player's first act. Until then the game is untouched, and can be dealt again."""
+
+
+@dataclass(frozen=True)
 class CommandGiven:
     number: int  # from 1
     tick: int
@@ -70,4 +75,4 @@ class Ended:
     reason: str | None
 
 
-Event = CommandGiven | OrderGiven | DecisionMissed | Shown | Ended
+Event = Begun | CommandGiven | OrderGiven | DecisionMissed | Shown | Ended

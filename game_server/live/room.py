@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from game_server.live.events import (
+    Begun,
     Command,
     CommandGiven,
     DecisionMissed,
@@ -45,6 +46,7 @@ class Room:
     ) -> None:
         self.game = game
         self.measures = Measures()
+        self.begun = False
         self.ended = False
         self.wake_at = now  # nothing happens before this, unless the player acts
         self._executor = executor
@@ -54,7 +56,7 @@ class Room:
         self._now = now
         self._needs_command = needs_command
 
-        self._holds = {Hold.START}
+        self._holds: set[Hold] = set()
         self._still_since = now
         self._owed_ticks = 0.0
         self._step_end = 0 if stepwise else None
@@ -76,19 +78,28 @@ class Room:
     @property
     def holds(self) -> frozenset[Hold]:
         """Every reason for which the game now stands still."""
+        holds = frozenset(self._holds if self.begun else {*self._holds, Hold.START})
         if self._needs_command():
-            return frozenset({*self._holds, Hold.COMMAND})
+            return holds | {Hold.COMMAND}
         if self._step_end is not None and self.game.tick >= self._step_end:
-            return frozenset({*self._holds, Hold.STEP})
-        return frozenset(self._holds)
+            return holds | {Hold.STEP}
+        return holds
 
     @property
     def held(self) -> bool:
         """Whether the game stood still when last shown. Any thread may ask."""
         return self._shown is None or bool(self._shown.holds)
 
+    def begin(self) -> None:
+        """Note the player's first act. Pauses and absences count from here."""
+        if not self.begun:
+            self.begun, self._still_since = True, self._now
+            self._report(Begun())
+
     def command(self, command: Command) -> None:
         """Put a command in force, and run the game if only the player had stopped it."""
+        if self._executor is not None:  # otherwise the command is not the player's
+            self.begin()
         tick = self.game.tick
         self._number += 1
         self._command = command.text
@@ -99,7 +110,7 @@ class Room:
         if hurried < self._decision_at and self._executor is not None:
             self._decision_at = hurried
             self._hurry_from = hurried + self._timing.hurry_ticks
-        self._holds -= {Hold.START, Hold.PAUSE}
+        self._holds.discard(Hold.PAUSE)
         if self._step_end is not None:
             self._step_end = tick + self._timing.decision_ticks
         self._report(CommandGiven(self._number, tick, command))
@@ -107,13 +118,14 @@ class Room:
     def order(self, order: np.void) -> bool:
         """Give the player's own order now. Returns whether any unit took it."""
         if taken := self._give(order):
-            self._holds -= {Hold.START, Hold.READING}
+            self.begin()
+            self._holds.discard(Hold.READING)
         return taken
 
     def hold(self, hold: Hold, on: bool) -> None:
         """Add or lift one reason to stand still."""
         if on:
-            if hold in ABSENT and not self._holds & ABSENT:
+            if self.begun and hold in ABSENT and not self._holds & ABSENT:
                 self.measures.absences += 1
             self._holds.add(hold)
         else:
@@ -121,7 +133,8 @@ class Room:
 
     def go_on(self) -> None:
         """Start or resume. Step by step, play one more decision; one further may be queued."""
-        self._holds -= {Hold.START, Hold.PAUSE, Hold.READING}
+        self.begin()
+        self._holds -= {Hold.PAUSE, Hold.READING}
         interval = self._timing.decision_ticks
         if self._step_end is not None and self._step_end <= self.game.tick + interval:
             self._step_end += interval
@@ -142,6 +155,8 @@ class Room:
         """End the game. Without an outcome it is interrupted."""
         if self.ended:
             return
+        if outcome:
+            self.begin()
         self.ended = True
         try:
             self._show()
@@ -154,6 +169,8 @@ class Room:
         holds = self.holds
         if not holds or Hold.STORAGE in holds:
             self._still_since = now
+        if not self.begun:
+            return
         if holds & ABSENT:
             self.measures.absent_seconds += elapsed
         elif holds:
@@ -171,7 +188,7 @@ class Room:
             self.end(None, None)
         elif self._now >= self._still_since + self._timing.abandon_seconds:
             # A game that never began was not being lost.
-            self.end(*((None, None) if Hold.START in self._holds else ("loss", "abandoned")))
+            self.end(*(("loss", "abandoned") if self.begun else (None, None)))
         if self.ended:
             return None
 

@@ -26,7 +26,7 @@ ADMIN = "only a signed-in researcher"
 RULES = {
     **dict.fromkeys(["static", "healthz", "login", "study"], ANYONE),
     **dict.fromkeys(["play.home", "play.start", "play.start_tutorial"], ANYONE),
-    "play.start_demonstration": ANYONE,
+    **dict.fromkeys(["play.start_demonstration", "play.erase"], ANYONE),
     "play.game": NOBODY,
     "replay": OWNER,
     "metrics": TOKEN,

@@ -10,6 +10,7 @@ import json
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import redis
@@ -57,9 +58,9 @@ class Relay:
     def open(self, sid: str, host: str) -> None:
         self._hosts[sid] = host
 
-    def forward(self, sid: str, owner: str, event: str, message: Message) -> None:
+    def forward(self, sid: str, owners: Sequence[str], event: str, message: Message) -> None:
         host = self._hosts.get(sid)
-        fields = {"sid": sid, "owner": owner, "event": event, "message": message.model_dump()}
+        fields = {"sid": sid, "owners": owners, "event": event, "message": message.model_dump()}
         if not (host and self._send(host, "event", **fields)):
             self._hosts.pop(sid, None)
             raise Refused("unavailable", OUT_OF_REACH)
@@ -121,13 +122,13 @@ class Relay:
         elif sid in self._guests or said.get("event") == "join":
             self._guests[sid] = time.monotonic()
             if said["kind"] == "event":
-                self._serve(sid, said["owner"], said["event"], said["message"])
+                self._serve(sid, said["owners"], said["event"], said["message"])
         else:  # this server has restarted, or gave the socket up
             self._turn_away(sid)
 
-    def _serve(self, sid: str, owner: str, event: str, fields: object) -> None:
+    def _serve(self, sid: str, owners: Sequence[str], event: str, fields: object) -> None:
         with self._dispatch.refusing(sid, (fields,)):
-            self._dispatch.act(sid, owner, event, parse(event, (fields,)))
+            self._dispatch.act(sid, owners, event, parse(event, (fields,)))
 
     def _forget_guests(self, before: float) -> None:
         for sid in [sid for sid, heard in self._guests.items() if heard <= before]:

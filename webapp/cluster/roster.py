@@ -8,7 +8,7 @@ database makes a live server look dead. An SQLite file has one server, and needs
 import logging
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Protocol
 
@@ -68,10 +68,10 @@ class Roster:
                 session.execute(delete(Server).filter_by(name=self.name))
                 _release(session, Game.server == self.name)
 
-    def claim(self, game_id: str, owner: str) -> None:
+    def claim(self, game_id: str, owners: Sequence[str]) -> None:
         """Make a game that has not begun this server's, unless another was first."""
         if self.shared:
-            free = update(Game).filter_by(id=game_id, owner=owner, server=None)
+            free = update(Game).filter_by(id=game_id, server=None).where(Game.owner.in_(owners))
             with self._database.write() as session:
                 session.execute(free.filter_by(status=GameStatus.WAITING).values(server=self.name))
 

@@ -10,7 +10,7 @@ from webapp.settings import Settings
 
 @click.group("admin")
 def command() -> None:
-    """Manage the dashboard's accounts and reset their passwords."""
+    """Manage the dashboard's accounts, and erase free games."""
 
 
 @command.command("reset-password")
@@ -57,3 +57,22 @@ def list_accounts(data: Path, database: str | None) -> None:
 
     with existing_database(Settings(data=data, database=database)).read() as session:
         click.echo("\n".join(account_names(session)))
+
+
+@command.command("erase-free-play")
+@click.option("--undated", is_flag=True, help="Only those from version 0.1, which never expire.")
+@storage_options
+def erase_free_play(undated: bool, data: Path, database: str | None) -> None:
+    """Erase the games that were played outside a study."""
+    from sqlalchemy import true
+
+    from webapp.play.free_games import erase_free_games
+    from webapp.storage import audit
+    from webapp.storage.models import Game
+
+    stored = existing_database(Settings(data=data, database=database))
+    count = erase_free_games(stored, Game.expires_at.is_(None) if undated else true())
+    words = f"{count} free game{'' if count == 1 else 's'}"
+    with stored.write() as session:
+        audit.record(session, COMMAND_LINE, "erase free play", None, words)
+    click.echo(f"Erased {words}.")

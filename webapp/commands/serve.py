@@ -71,6 +71,19 @@ def _check_origin(_context: click.Context, _option: click.Parameter, url: str | 
     help="From one address, which may also start ten times as many free games.",
 )
 @click.option(
+    "--free-play/--no-free-play",
+    default=Settings.model_fields["free_play"].default,
+    show_default=True,
+    help="Whether the front page offers games outside a study.",
+)
+@click.option(
+    "--free-play-days",
+    type=click.IntRange(1, 36500),
+    default=Settings.model_fields["free_play_days"].default,
+    show_default=True,
+    help="How long a new free game is kept, as the front page says.",
+)
+@click.option(
     "--redis",
     metavar="URL",
     envvar="GROUNDED_REDIS",

@@ -30,11 +30,12 @@ class Demonstration:
         if number != self._commands or number >= messages.MAX_COMMANDS:
             return
         self._commands += 1
-        begun = Hold.START not in self._room.holds
+        if number:  # the player pressed Done
+            self._room.begin()
         command = Command(f"scripted-{self._commands}", self._game.next_command(), Source.SCRIPTED)
         self._room.command(command)
         # The time taken to read is no part of the demonstration.
-        self._room.hold(Hold.READING if begun else Hold.START, True)
+        self._room.hold(Hold.READING, self._room.begun)
 
     def order(self, message: messages.GiveOrder) -> str | None:
         """Returns why not, if no unit could take the order."""

@@ -1,7 +1,7 @@
 """What each socket event does, and how a refusal gets back to its sender."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -44,9 +44,9 @@ class Dispatch:
         self.lobby = lobby
         self._emit = emit
 
-    def act(self, sid: str, owner: str, event: str, message: Message) -> None:
+    def act(self, sid: str, owners: Sequence[str], event: str, message: Message) -> None:
         if isinstance(message, Join):
-            self.lobby.join(sid, owner, message)
+            self.lobby.join(sid, owners, message)
         else:
             SEATED_EVENTS[event][1](self.lobby.seat_of(sid), message)
 

@@ -78,6 +78,12 @@ class Feed:
             self._entries.append(entry)
             self._schedule()
 
+    def refuse(self, code: str, words: str, client_id: str | None = None) -> None:
+        """Send a refusal that comes too late to answer the message itself."""
+        if sid := self.sid:
+            refusal = {"id": client_id, "code": code, "message": words}
+            self._sender.later(partial(self._sender.emit, "refused", refusal, to=sid))
+
     @property
     def _listening(self) -> bool:
         return self.sid is not None and self._sent - self._acknowledged < MAX_UNACKNOWLEDGED

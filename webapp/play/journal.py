@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -66,7 +66,11 @@ class Reel:
 
 
 class Journal:
-    """Listens to one room, on the clock thread."""
+    """Listens to one room, on the clock thread.
+
+    Nothing is stored until the player begins. So a break or a restart before then leaves the game's
+    row waiting, and the next visit opens the same game.
+    """
 
     def __init__(
         self,
@@ -74,12 +78,15 @@ class Journal:
         feed: Feed,
         submit: Callable[[Write], None],
         recognises: Callable[[str], bool],
+        provenance: dict[str, Any],
         on_end: Callable[[], None],
     ) -> None:
         self.commands_saved = 0
         self._game = game
         self._feed = feed
-        self._submit = submit
+        self._record = submit
+        self._provenance = provenance
+        self._held_back: list[Write] | None = []  # None once the game has begun
         self._recognises = recognises
         self._on_end = on_end
         self._orders = 0
@@ -90,6 +97,8 @@ class Journal:
 
     def note(self, event: events.Event, measures: Measures) -> None:
         match event:
+            case events.Begun():
+                self._begin()
             case events.Shown():
                 self._show(event, measures)
             case events.OrderGiven():
@@ -100,6 +109,21 @@ class Journal:
                 log.warning("Game %s: no decision in time at tick %d", self._game.id, event.tick)
             case events.Ended():
                 self._end(event, measures)
+
+    def _begin(self) -> None:
+        held_back, self._held_back = self._held_back or [], None
+        started = {"status": GameStatus.RUNNING, "started_at": now(), **self._provenance}
+        for write in (Write(self._game.id, Game, started), *held_back):
+            self._record(write)
+
+    def _submit(self, write: Write) -> None:
+        if self._held_back is None:
+            self._record(write)
+            return
+        # The scripted commander's first command must show before the player can begin.
+        self._held_back.append(replace(write, then=None))
+        if write.then:
+            write.then()
 
     def _command(self, event: events.CommandGiven) -> None:
         text = event.command.text
@@ -142,11 +166,15 @@ class Journal:
         if event.whole:
             self._whole = event.whole
             self._unfogged.add(event.tick, to_json(event.whole))
-        if len(self._seen.frames) >= CHUNK_FRAMES or event.holds != self._holds:
+        due = len(self._seen.frames) >= CHUNK_FRAMES or event.holds != self._holds
+        if due and self._held_back is None:
             self._save_progress(event.tick, measures)
         self._holds = event.holds
 
     def _end(self, event: events.Ended, measures: Measures) -> None:
+        if self._held_back is not None:
+            self._on_end()
+            return
         self._save_progress(event.tick, measures)
         outcome = Outcome(event.outcome) if event.outcome else None
         reason = Reason(event.reason) if event.reason else None

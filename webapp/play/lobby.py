@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from flask import current_app
@@ -14,6 +14,7 @@ from webapp import metrics
 from webapp.cluster.roster import Progress, Roster
 from webapp.play import history
 from webapp.play.feed import Sender
+from webapp.play.free_games import SWITCHED_OFF, Expiry
 from webapp.play.messages import Join, Refused
 from webapp.play.recorder import Recorder
 from webapp.play.seat import Seat, Threads
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 BEAT_SECONDS = 0.02
 BATCH_SECONDS = 0.1  # a call to a network takes about 4 ms for one game and 6 ms for fifty
 NOT_YOURS = "This game does not exist, or belongs to another browser."
+RESTARTING = "The server is restarting."
 OUT_OF_REACH = "The server that runs this game is out of reach."
 
 
@@ -46,6 +48,7 @@ class Lobby:
         self.ready = threading.Event()
         self.resign_elsewhere: Callable[[str], None] = lambda _game_id: None
         self._capacity = settings.capacity
+        self._free_play = settings.free_play
         self._database = database
         self._setups = Setups(settings)
         self._setups.networks.start()
@@ -65,6 +68,7 @@ class Lobby:
             Sender(emit),
         )
         self._roster.start(self)
+        self._expiry = Expiry(database, self.discard)
         self.ready.set()
 
     @property
@@ -76,16 +80,21 @@ class Lobby:
         """Whether games are waiting for the database."""
         return self._threads.recorder.troubled
 
-    def join(self, sid: str, owner: str, message: Join) -> None:
+    def join(self, sid: str, owners: Sequence[str], message: Join) -> None:
         """Seat this socket at its owner's game, in place of any older one."""
         with self._door:
             if not self.ready.is_set():
-                raise Refused("unavailable", "The server is restarting.")
+                raise Refused("unavailable", RESTARTING)
             seat, setup = self._seats.get(message.game), None
             if seat is None:
-                seat, setup = self._new_seat(message.game, owner)
-            elif seat.game.owner != owner:
-                raise Refused("not_yours", NOT_YOURS)
+                seat, setup = self._new_seat(message.game, owners)
+            elif seat.game.owner not in owners:
+                # A resume code may have moved the game to this browser since it was opened.
+                with self._database.read() as session:
+                    stored = session.get(Game, message.game)
+                    if stored is None or stored.owner not in owners:
+                        raise Refused("not_yours", NOT_YOURS)
+                    seat.game.owner = stored.owner
             with self._lock:
                 if setup is None and not seat.over and message.game not in self._seats:
                     raise Refused("unavailable", "Please join again.")  # it just left the queue
@@ -123,9 +132,10 @@ class Lobby:
     def resign_here(self, game_id: str) -> bool:
         with self._door, self._lock:
             seat = self._seats.get(game_id)
-            if seat and seat.room and not seat.room.ended:
-                seat.resign()
-            elif seat in self._queue:
+            if seat and seat.room and seat.room.begun:
+                if not seat.room.ended:
+                    seat.resign()
+            elif seat and not seat.over:
                 self.discard(game_id)
             return seat is not None
 
@@ -158,24 +168,27 @@ class Lobby:
         """Interrupt every game, and save and announce all that happened before."""
         with self._lock:
             self.ready.clear()
+        self._expiry.stop()
         self._threads.clock.stop()
         self._threads.recorder.stop()
         self._threads.sender.stop()
         self._roster.stop()
         self._setups.networks.stop()
 
-    def _new_seat(self, game_id: str, owner: str) -> tuple[Seat, Setup | None]:
+    def _new_seat(self, game_id: str, owners: Sequence[str]) -> tuple[Seat, Setup | None]:
         """With no setup if the game is over."""
-        self._roster.claim(game_id, owner)
+        self._roster.claim(game_id, owners)
         with self._database.read() as session:
             game = session.get(Game, game_id)
-            if game is None or game.owner != owner:
+            if game is None or game.owner not in owners:
                 raise Refused("not_yours", NOT_YOURS)
             if game.status in history.OVER:
                 seat = Seat(game, history.stored_entries(session, game), self._threads)
                 frame = history.last_frame(session, game_id, fog=True)
                 seat.feed.show({"frame": frame and frame.decode(), "holds": []})
                 return seat, None
+        if game.participant_id is None and not self._free_play:
+            raise Refused("not_yours", SWITCHED_OFF)
         if game.server not in (None, self._roster.name):
             raise Elsewhere(game.server or "")
         if game.status == GameStatus.RUNNING:  # its room is gone
@@ -200,6 +213,13 @@ class Lobby:
                 seat.feed.show({"place": place})
 
     def _note_end(self, seat: Seat) -> None:
+        if seat.room and not seat.room.begun:  # its row still waits, and joining opens it again
+            with self._lock:
+                if self.ready.is_set():
+                    self._drop(seat, "idle", "Your game is waiting. Join it again to begin.")
+                else:
+                    self._drop(seat, "unavailable", RESTARTING)
+            return
         with self._lock:
             seat.over = True
             self._running.discard(seat)
@@ -214,17 +234,17 @@ class Lobby:
 
     def _close(self, game_id: str, code: str, words: str) -> None:
         with self._door, self._lock:
-            seat = self._seats.get(game_id)
-            if seat is None:
-                return
-            seat.discard()
-            if sid := seat.feed.sid:
-                del self._joined[sid]
-                gone = {"id": None, "code": code, "message": words}
-                sender = self._threads.sender
-                sender.later(partial(sender.emit, "refused", gone, to=sid))
-            seat.feed.attach(None)
-            self._forget(seat)
+            if seat := self._seats.get(game_id):
+                seat.discard()
+                self._drop(seat, code, words)
+
+    def _drop(self, seat: Seat, code: str, words: str) -> None:
+        """Tell the player why, and forget the game."""
+        seat.feed.refuse(code, words)
+        if sid := seat.feed.sid:
+            del self._joined[sid]
+        seat.feed.attach(None)
+        self._forget(seat)
 
     def _forget(self, seat: Seat) -> None:
         if self._seats.get(seat.game.id) is seat:

@@ -5,14 +5,15 @@ from datetime import timedelta
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
-from sqlalchemy import func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 from werkzeug.wrappers import Response
 
 from game_server.minirts.frames import rules_summary
 from game_server.minirts.rules import COUNTER, UnitType
-from webapp.identity import current_owner
+from webapp.identity import current_owner, free_play_owner
 from webapp.play import tutorial
 from webapp.play.choices import DEFAULTS, EXAMPLES, free_fields
+from webapp.play.free_games import SWITCHED_OFF, erase_free_games
 from webapp.play.history import OVER
 from webapp.play.lobby import NOT_YOURS, lobby
 from webapp.play.messages import MAX_COMMAND_LENGTH
@@ -33,11 +34,15 @@ RECENT_GAMES = 5
 def home() -> str:
     with database().read() as session:
         games = session.scalars(
-            select(Game)
-            .filter_by(owner=current_owner(), participant_id=None)
-            .order_by(Game.created_at.desc())
-            .limit(RECENT_GAMES)
+            select(Game).where(_is_own()).order_by(Game.created_at.desc()).limit(RECENT_GAMES)
         ).all()
+    keeping = {
+        "days": settings().free_play_days,
+        "has_games": bool(games),
+        "erased": "erased" in request.args and not games,
+    }
+    if not settings().free_play:
+        return render_template("play/switched_off.html", words=SWITCHED_OFF, **keeping)
     battles = (g for g in games if (g.kind, g.world) == (GameKind.FREE, World.MINIRTS))
     last, fields = next(battles, None), free_fields(World.MINIRTS)
     used = {field: getattr(last, field, None) for field in fields}
@@ -49,8 +54,14 @@ def home() -> str:
         robots=free_fields(World.BABYAI)["executor"],
         unfinished=next((game for game in games if game.status not in OVER), None),
         recent=[game for game in games if game.kind != GameKind.TUTORIAL and game.outcome],
-        newcomer=not games,
+        **keeping,
     )
+
+
+@blueprint.post("/play/erase")
+def erase() -> Response:
+    erase_free_games(database(), _is_own(), lobby().discard)
+    return redirect(url_for(".home", erased=1), 303)
 
 
 @blueprint.post("/play")
@@ -139,24 +150,30 @@ def play_config(game: Game, examples: list[str] | None = None) -> dict[str, Any]
     }
 
 
+def _is_own() -> ColumnElement[bool]:
+    """This browser's free games. Those stored by version 0.1 have its owner in studies."""
+    return Game.owner.in_([free_play_owner(), current_owner()]) & Game.participant_id.is_(None)
+
+
 def _own_game(game_id: str) -> Game:
     with database().read() as session:
-        row = session.get(Game, game_id)
-    if row is None or row.owner != current_owner() or row.participant_id is not None:
-        abort(404, NOT_YOURS)
-    return row
+        row = session.scalar(select(Game).where(Game.id == game_id, _is_own()))
+    return row or abort(404, NOT_YOURS)
 
 
 def _offer(game: Game) -> Response:
     """Add the game. A browser has one free game at a time, so any earlier one is resigned."""
-    game.owner = current_owner()
-    own = (Game.owner == game.owner, Game.participant_id.is_(None))
+    if not settings().free_play:
+        abort(403, SWITCHED_OFF)
+    game.owner = free_play_owner()
+    game.expires_at = now() + timedelta(days=settings().free_play_days)
+    own = _is_own()
     with database().write() as session:
-        lately = select(func.count()).where(*own, Game.created_at > now() - timedelta(hours=1))
+        lately = select(func.count()).where(own, Game.created_at > now() - timedelta(hours=1))
         if session.scalars(lately).one() >= GAMES_PER_HOUR:
             abort(429, f"One browser may start {GAMES_PER_HOUR} games in an hour.")
-        earlier = session.scalars(select(Game.id).where(*own, Game.status.not_in(OVER))).all()
-        unopened = update(Game).where(*own, Game.status == GameStatus.WAITING)
+        earlier = session.scalars(select(Game.id).where(own, Game.status.not_in(OVER))).all()
+        unopened = update(Game).where(own, Game.status == GameStatus.WAITING)
         session.execute(unopened.values(status=GameStatus.INTERRUPTED))
         session.add(game)
     for game_id in earlier:

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from sqlalchemy import bindparam, insert, update
+from sqlalchemy.orm import Session
 
 from webapp import metrics
 from webapp.storage.columns import Base
@@ -24,10 +25,20 @@ BATCH_SECONDS = 0.04  # the least time between commits
 RETRY_SECONDS = 0.5
 STOP_SECONDS = 8.0
 
+FollowUp = Callable[[], None] | None
+
 # A server that was taken for dead may wake, and must not score a game that was offered again.
 _CHANGE_GAME = update(Game).where(
     Game.id == bindparam("game_id"), Game.status != GameStatus.INTERRUPTED
 )
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Checked in the write's own transaction. If it fails, `otherwise` runs in place of `then`."""
+
+    holds: Callable[[Session], bool]
+    otherwise: Callable[[], None]
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,8 @@ class Write:
     game_id: str
     table: type[Base]
     values: dict[str, Any]
-    then: Callable[[], None] | None = None
+    then: FollowUp = None
+    condition: Condition | None = None
 
 
 class Recorder:
@@ -71,7 +83,7 @@ class Recorder:
 
     def _save(self, writes: list[Write]) -> None:
         try:
-            self._commit_patiently(writes)
+            follow_ups = self._commit_patiently(writes)
         except Exception:
             # Most likely a game was erased while it ran. The others' writes must not go with it.
             if len(writes) == 1:
@@ -80,20 +92,20 @@ class Recorder:
                 for write in writes:
                     self._save([write])
             return
-        for write in writes:
+        for write, follow_up in zip(writes, follow_ups, strict=True):
             if "finished_at" in write.values:
                 metrics.GAMES_ENDED.labels(write.values["status"]).inc()
             try:
-                if write.then:
-                    write.then()
+                if follow_up:
+                    follow_up()
             except Exception:
                 log.exception("A write to game %s could not be announced", write.game_id)
 
-    def _commit_patiently(self, writes: list[Write]) -> None:
+    def _commit_patiently(self, writes: list[Write]) -> list[FollowUp]:
         while True:
             try:
                 with metrics.COMMIT_SECONDS.time():
-                    self._commit(writes)
+                    follow_ups = self._commit(writes)
             except OUTAGES as error:
                 if not self.troubled:
                     log.error("Games are paused until the database answers: %s", cause_of(error))
@@ -104,14 +116,21 @@ class Recorder:
                 raise
             else:
                 self._set_troubled(False)
-                return
+                return follow_ups
 
-    def _commit(self, writes: list[Write]) -> None:
+    def _commit(self, writes: list[Write]) -> list[FollowUp]:
         # Statements for many rows at once cost a fraction of the ORM's work for each row.
         new: defaultdict[type[Base], list[dict[str, Any]]] = defaultdict(list)
         changes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         with self._database.write() as session:
-            for write in writes:
+            # Conditions take their locks first, in the order that an erasure does.
+            unmet = [
+                write.condition if write.condition and not write.condition.holds(session) else None
+                for write in writes
+            ]
+            for write, condition in zip(writes, unmet, strict=True):
+                if condition:
+                    continue
                 row = {"game_id": write.game_id, **write.values}
                 if write.table is Game:
                     changes[write.game_id] |= row
@@ -125,6 +144,10 @@ class Recorder:
                 connection.execute(insert(table), rows)
             for _, alike in groupby(sorted(changes.values(), key=sorted), key=sorted):
                 connection.execute(_CHANGE_GAME, list(alike))
+        return [
+            condition.otherwise if condition else write.then
+            for write, condition in zip(writes, unmet, strict=True)
+        ]
 
     def _set_troubled(self, troubled: bool) -> None:
         if troubled != self.troubled:

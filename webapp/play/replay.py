@@ -19,13 +19,20 @@ MAX_CHUNK = 2**31 - 1  # the largest that the column holds
 
 @blueprint.get("/<game_id>")
 def page(game_id: str) -> str:
-    """Takes `tick`, where to start, and from admins `fog=0`."""
+    """Takes `tick`, where to start, and from admins `fog=0` and `unblind=1`.
+
+    A researcher may be signed in at a participant's computer. So the plain link never names the
+    executor, and in the player's own browser it offers nothing that leads to the name.
+    """
     with database().read() as session:
         game = _viewable(session, game_id)
+    unblind = _is_admin() and request.args.get("unblind") == "1"
+    own_study_game = game.participant_id is not None and game.owner == current_owner()
     return render_template(
         "play/replay.html",
         game=game,
-        admin=_is_admin(),
+        admin=_is_admin() and (unblind or not _fog() or not own_study_game),
+        unblind=unblind,
         fog=_fog(),
         tick=request.args.get("tick", type=int),
     )

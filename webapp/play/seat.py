@@ -10,17 +10,16 @@ from agent.demonstrations.human import HumanGame
 from game_server.live.clock import Clock
 from game_server.live.events import Command, Event, Hold
 from game_server.live.room import Room
-from webapp.play import history, messages
+from webapp.play import history, messages, votes
 from webapp.play.demonstration import Demonstration
 from webapp.play.feed import Entry, Feed, Sender
 from webapp.play.journal import Journal
 from webapp.play.messages import Allowance, Refused
-from webapp.play.recorder import Recorder, Write
+from webapp.play.recorder import Condition, Recorder, Write
 from webapp.play.setup import Setup
 from webapp.play.tutorial import Tutorial
-from webapp.storage.columns import now
 from webapp.storage.models import Game, Vote
-from webapp.storage.states import GameKind, GameStatus, Outcome, Pace, Reason
+from webapp.storage.states import GameKind, Outcome, Pace, Reason
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,9 @@ class Seat:
 
     def open(self, setup: Setup, server: str, on_end: Callable[[], None]) -> None:
         """Start the game's room."""
+        provenance = {"server": server, **setup.provenance}
         journal = self._journal = Journal(
-            self.game, self.feed, self._submit, setup.recognises, on_end
+            self.game, self.feed, self._submit, setup.recognises, provenance, on_end
         )
 
         def report(event: Event) -> None:
@@ -72,8 +72,6 @@ class Seat:
             stepwise,
             setup.needs_command,
         )
-        started = {"status": GameStatus.RUNNING, "started_at": now(), "server": server}
-        self._submit(Write(self.game.id, Game, started | setup.provenance))
         if isinstance(setup.game, HumanGame):
             self._demonstration = Demonstration(room, setup.game)
             self._threads.clock.post(room, partial(self._demonstration.finish_command, 0))
@@ -103,7 +101,7 @@ class Seat:
             self._threads.clock.post(room, partial(room.command, command))
 
     def vote(self, message: messages.CastVote) -> None:
-        """Votes are taken after the game too, and the latest on a command stands."""
+        """The latest vote on a command stands. They are taken after the game, until they close."""
         self._require_commander()
         with self._lock:
             if ("vote", message.id) in self._ids:
@@ -118,7 +116,11 @@ class Seat:
                 "followed": message.followed,
             }
             announce = partial(self.feed.append, history.vote_entry(row))
-            self._submit(Write(self.game.id, Vote, row, announce))
+            condition = None
+            if self.game.participant_id and (self.room is None or self.room.ended):
+                still_open = partial(votes.are_open, game_id=self.game.id)
+                condition = Condition(still_open, partial(self._refuse_vote, message.id))
+            self._submit(Write(self.game.id, Vote, row, announce, condition))
 
     def order(self, message: messages.GiveOrder) -> None:
         room, demonstration = self._running_room(), self._require_demonstration()
@@ -128,10 +130,8 @@ class Seat:
             self._orders += 1
 
         def give() -> None:
-            if (why_not := demonstration.order(message)) and (sid := self.feed.sid):
-                refusal = {"id": None, "code": "cannot", "message": why_not}
-                sender = self._threads.sender
-                sender.later(partial(sender.emit, "refused", refusal, to=sid))
+            if why_not := demonstration.order(message):
+                self.feed.refuse("cannot", why_not)
 
         self._threads.clock.post(room, give)
 
@@ -173,6 +173,11 @@ class Seat:
         self._discarded = True
         if room := self.room:
             self._threads.clock.post(room, partial(room.end, None, None))
+
+    def _refuse_vote(self, client_id: str) -> None:
+        with self._lock:
+            self._ids.discard(("vote", client_id))
+        self.feed.refuse("votes_closed", votes.CLOSED, client_id)
 
     def _running_room(self) -> Room:
         if self.over or (self.room and self.room.ended):

@@ -13,7 +13,7 @@ from flask_socketio import SocketIO
 from socketio import Manager
 
 from webapp import metrics
-from webapp.identity import current_owner
+from webapp.identity import current_owner, free_play_owner
 from webapp.play.dispatch import SEATED_EVENTS, Dispatch, parse
 from webapp.play.lobby import Elsewhere
 from webapp.play.messages import MESSAGES_PER_WINDOW, Allowance
@@ -77,7 +77,7 @@ def emit(socketio: SocketIO, *event: object, to: str, callback: object = None) -
 
 def add_handlers(socketio: SocketIO, dispatch: Dispatch, relay: "Relay | None") -> None:
     def handle(event: str, *arguments: object) -> None:
-        sid, owner = _sid(), current_owner()
+        sid, owners = _sid(), (current_owner(), free_play_owner())
         with dispatch.refusing(sid, arguments):
             # Every event of one socket sees the environ of its opening request.
             request.environ.setdefault("play.allowance", Allowance(MESSAGES_PER_WINDOW)).spend()
@@ -85,15 +85,15 @@ def add_handlers(socketio: SocketIO, dispatch: Dispatch, relay: "Relay | None") 
             if relay and event == "join":
                 relay.close(sid)
             if relay and relay.serves(sid):
-                relay.forward(sid, owner, event, message)
+                relay.forward(sid, owners, event, message)
                 return
             try:
-                dispatch.act(sid, owner, event, message)
+                dispatch.act(sid, owners, event, message)
             except Elsewhere as elsewhere:
                 if relay is None:
                     raise
                 relay.open(sid, elsewhere.server)
-                relay.forward(sid, owner, event, message)
+                relay.forward(sid, owners, event, message)
 
     def leave(_reason: str) -> None:
         dispatch.lobby.leave(_sid())

@@ -7,7 +7,7 @@ const SILENCE_MS = 4000; // a running game sends five updates a second
 const GIVE_UP_MS = 6000; // of further silence, before a new socket is tried
 
 /**
- * @typedef {"connecting" | "live" | "lost" | "replaced" | "closed"} Link
+ * @typedef {"connecting" | "live" | "lost" | "idle" | "replaced" | "closed"} Link
  * @typedef {object} Listener
  * @property {(update: Update, fresh: boolean) => boolean} update `fresh`: the first since joining.
  *   Returns whether the game is running.
@@ -51,7 +51,7 @@ export class Connection {
     });
   }
 
-  /** Takes the game back from another tab. */
+  /** Takes the game back from another tab, or opens it again after a break. */
   reclaim() {
     this.#setLink("connecting");
     this.#socket.connect();
@@ -94,6 +94,7 @@ export class Connection {
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
     const message = { id, ...fields };
     this.#unsaved.set(id, { event, message });
+    if (this.link === "idle") this.reclaim();
     this.send(event, message);
     return id;
   }
@@ -131,6 +132,12 @@ export class Connection {
     if (refusal.code === "unavailable") {
       this.#lose();
       setTimeout(() => this.#join(), RETRY_MS);
+      return;
+    }
+    if (refusal.code === "idle") {
+      // The server gave up the room of a game that had not begun. A command may have crossed that.
+      this.#close("idle");
+      if (this.#unsaved.size) this.reclaim();
       return;
     }
     if (refusal.code === "not_joined" || refusal.code === "replaced") return;

@@ -145,6 +145,12 @@ function finish(result) {
 
 /** @type {(refusal: Refusal, message?: {id: string, text?: string | null}) => void} */
 function refused(refusal, message) {
+  if (refusal.code === "votes_closed") {
+    log.closeVotes();
+    setText(part(root, "unvoted"), refusal.message);
+    announcer.say(refusal.message);
+    return render();
+  }
   state.closing = refusal.message;
   if (message) log.dropUnsaved(message.id);
   composer.refuse(refusal.message, message?.text);
@@ -166,8 +172,8 @@ function render() {
   setText(part(root, "pause"), state.holds.includes("pause") ? "Resume" : "Pause");
   part(root, "pause").disabled = waiting;
   part(root, "controls").disabled = connection.link !== "live" || state.place > 0;
-  part(root, "unvoted").hidden =
-    config.manual || log.commands.every((each) => each.text === null || log.votes.has(each.number));
+  const voted = log.commands.every((each) => each.text === null || log.votes.has(each.number));
+  part(root, "unvoted").hidden = config.manual || (voted && !log.votesClosed);
   desk?.setWaiting(waiting || state.holds.includes("reading"));
 
   part(root, "banner").hidden = !now.title;
@@ -197,7 +203,7 @@ onClick("resign", () => {
   part(root, "confirm").showModal();
 });
 onClick("banner-button", () => {
-  if (connection.link === "replaced") connection.reclaim();
+  if (["replaced", "idle"].includes(connection.link)) connection.reclaim();
   else connection.send("go_on");
   composer.focus();
 });

@@ -10,6 +10,9 @@ export class Log {
   commands = [];
   /** @type {Map<number, boolean>} By command number. */
   votes = new Map();
+  votesClosed = false;
+  /** @type {Map<number, boolean>} Those that the server has acknowledged. */
+  #savedVotes = new Map();
   #root;
   #list;
   #config;
@@ -47,7 +50,7 @@ export class Log {
 
   clear() {
     this.commands = [];
-    for (const map of [this.votes, this.#items, this.#unsaved]) map.clear();
+    for (const map of [this.votes, this.#savedVotes, this.#items, this.#unsaved]) map.clear();
     this.#list.replaceChildren();
   }
 
@@ -81,11 +84,22 @@ export class Log {
   showVote(command, followed, saved) {
     const group = part(this.#items.get(command), "vote");
     this.votes.set(command, followed);
+    if (saved) this.#savedVotes.set(command, followed);
     group.hidden = false;
     group.dataset.saved = saved;
     for (const button of group.children) {
       button.ariaPressed = (button.value === "yes") === followed;
     }
+  }
+
+  /** Goes back to the saved votes, and takes no more. */
+  closeVotes() {
+    this.votesClosed = true;
+    this.votes.clear();
+    for (const button of this.#list.querySelectorAll('[data-part="vote"] button')) {
+      Object.assign(button, { disabled: true, ariaPressed: false });
+    }
+    for (const [command, followed] of this.#savedVotes) this.showVote(command, followed, true);
   }
 
   /** @param {number} command Marks this one as in force, and scrolls to it. For replays. */
@@ -114,7 +128,7 @@ export class Log {
     group.hidden = command.text === null || !this.#onVote || this.#config.manual;
     group.ariaLabel = `Was “${command.text}” followed?`;
     for (const button of group.children) {
-      button.disabled = !this.#onVote;
+      button.disabled = !this.#onVote || this.votesClosed;
       button.addEventListener("click", () => this.#onVote(command.number, button.value === "yes"));
     }
     this.commands.push(command);

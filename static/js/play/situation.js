@@ -28,6 +28,10 @@ export function situation(config, { link, holds, place, over, closing }, opening
   if (link === "replaced") {
     return cut("In another tab", "This game is open in another tab", { button: "Play here" });
   }
+  if (link === "idle") {
+    const text = "It has not begun, so your break costs nothing.";
+    return { status: "Ready", tone: "", title: "Your game is waiting", text, button: "I am back" };
+  }
   if (over) return { status: link === "lost" ? "Offline" : "Game over", tone: "" };
   if (link === "connecting") return { status: "Connecting", tone: "", title: "Connecting…" };
   if (link === "lost" || holds.includes("disconnected")) {

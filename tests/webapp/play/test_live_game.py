@@ -153,6 +153,7 @@ def test_several_people_play_at_once_and_see_only_their_own_game(server, visitor
 def test_starting_another_free_game_gives_up_the_first(server, visitor):
     player = visitor(server)
     with player.client() as client:
+        client.command("mine")
         assert "Return to it" in player.get("/").text
         start_free_game(server.url, player.session)
         assert client.wait_until(lambda: client.result)["reason"] == "resigned"

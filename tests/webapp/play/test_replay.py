@@ -1,8 +1,10 @@
+import hashlib
 import re
 
 import pytest
 import requests
 
+from tests.webapp.visitors import Researcher, Visitor
 from webapp.play.client import new_session
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameKind, ParticipantKind, Step
@@ -22,6 +24,7 @@ def move_into_study(player):
         study = Study(slug=game.id, design=session.query(Study).first().design)
         session.add(study)
         session.flush()
+        game.owner = hashlib.sha256(player.session.cookies["grounded_player"].encode()).hexdigest()
         participant = Participant(
             study_id=study.id,
             owner=game.owner,
@@ -71,7 +74,22 @@ def test_a_study_games_replay_is_private_and_names_its_executor_only_to_an_admin
         assert player.get(path).ok
         assert "joint" not in player.get(path).text.lower()
     assert "joint" not in f"{client.entries} {client.state}".lower()
-    assert "(joint)" in admin.get(f"{server.url}/replay/{player.game_id}").text
+    assert "joint" not in player.get("/replay/{}", unblind=1).text.lower()
+    link = f"{server.url}/replay/{player.game_id}"
+    assert "joint" not in admin.get(link).text.lower()
+    assert "unblind=1" in admin.get(link).text
+    assert "(joint)" in admin.get(link, params={"unblind": 1}).text
+
+
+def test_a_participants_replay_is_the_same_where_a_researcher_is_signed_in(server, researcher):
+    lab = Researcher(server).http
+    visitor = Visitor(server, researcher.new_study(), http=lab).go_to("game")
+    link = f"{server.url}/replay/{visitor.page.game_id}"
+    visitor.play("attack")
+    signed_in = lab.get(link).text
+    del lab.cookies["grounded_session"]
+    assert "/admin/login" in lab.get(f"{server.url}/admin").url
+    assert signed_in == lab.get(link).text
 
 
 def test_only_an_admin_spectates_or_lifts_the_fog(server, visitor, admin):
