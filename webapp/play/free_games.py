@@ -4,10 +4,11 @@ import logging
 import threading
 from collections.abc import Callable
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, select
 
 from webapp.storage.columns import now
 from webapp.storage.database import Database
+from webapp.storage.erasures import erase_rows
 from webapp.storage.models import Game
 
 log = logging.getLogger(__name__)
@@ -29,15 +30,11 @@ def erase_free_games(
         with database.read() as session:
             games = session.scalars(batch).all()
         if not games:
-            break
-        with database.write() as session:
-            session.execute(delete(Game).where(Game.id.in_(games)))
+            return erased
+        erase_rows(database, "games", games, "free play")
         for game_id in games:
             close_room(game_id)
         erased += len(games)
-    if erased:
-        database.scrub()
-    return erased
 
 
 class Expiry:
