@@ -1,6 +1,6 @@
 """Error pages that say what happened and what to do."""
 
-from flask import Flask, current_app, g, render_template
+from flask import Flask, current_app, g, render_template, request
 from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
@@ -30,6 +30,11 @@ def _error_page(error: HTTPException) -> Page:
 
 def _stale_form(_error: CSRFError) -> Page:
     advice = "That form is out of date. Reload its page and send it again, with cookies allowed."
+    if not request.cookies:
+        advice = (
+            "Your browser is blocking cookies for this site, which needs them to keep your place. "
+            "Allow them, then go back with the button below."
+        )
     return _error_page(BadRequest(advice))
 
 

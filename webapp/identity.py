@@ -20,7 +20,12 @@ def current_owner() -> str:
 
 def free_play_owner() -> str:
     """Its `owner` of free games. Without the cookie, nobody can match it to `current_owner`."""
-    return hmac.new(_token().encode(), b"free play", "sha256").hexdigest()
+    return signed_by_browser("free play")
+
+
+def signed_by_browser(text: str) -> str:
+    """Stored, it recognises the same text from this browser, and tells nobody else anything."""
+    return hmac.new(_token().encode(), text.encode(), "sha256").hexdigest()
 
 
 def become_stranger() -> None:

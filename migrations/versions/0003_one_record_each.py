@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -52,7 +53,7 @@ def upgrade() -> None:
         _record_ids(study, used_ids)
 
 
-def _create_for_studies(name: str, key: sa.Column, *others: sa.Column) -> sa.Table:
+def _create_for_studies(name: str, key: sa.Column[Any], *others: sa.Column[Any]) -> sa.Table:
     return op.create_table(
         name,
         sa.Column("study_id", sa.Integer(), nullable=False),
@@ -65,7 +66,7 @@ def _create_for_studies(name: str, key: sa.Column, *others: sa.Column) -> sa.Tab
     )
 
 
-def _record_design(study: sa.Row, versions: sa.Table) -> None:
+def _record_design(study: "sa.Row[*tuple[Any, ...]]", versions: sa.Table) -> None:
     """Earlier designs were not kept, so what came before the last edit stays unknown."""
     run = op.get_bind().execute
     edits = sa.select(sa.func.max(log.c.created_at))
@@ -87,7 +88,7 @@ def _record_design(study: sa.Row, versions: sa.Table) -> None:
         run(given.values(wording=question["text"], choices="\n".join(choices)))
 
 
-def _record_ids(study: sa.Row, used_ids: sa.Table) -> None:
+def _record_ids(study: "sa.Row[*tuple[Any, ...]]", used_ids: sa.Table) -> None:
     """Mark each record after an id's first, and each whose id Prolific never filled in."""
     run = op.get_bind().execute
     recruited = run(

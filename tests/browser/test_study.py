@@ -111,7 +111,7 @@ def test_a_volunteer_finishes_by_keyboard_alone_and_the_csv_holds_what_they_sent
     expect(page.get_by_role("heading", name="Thank you, commander")).to_be_visible()
     check_accessibility(page)
     page.get_by_role("link", name="withdraw").press("Enter")
-    expect(page.get_by_label("Erasure code")).not_to_be_empty()
+    expect(page.get_by_label("Erasure code")).to_be_empty()
     check_accessibility(page)
 
     tables = download_csv(new_page(), server)
@@ -150,15 +150,71 @@ def download_csv(page, server):
     return read_zipped_tables(download.value.path())
 
 
+def open_as(visitor, page):
+    cookies = visitor.http.cookies
+    page.context.add_cookies(
+        [{"name": c.name, "value": c.value, "url": visitor.server.url} for c in cookies]
+    )
+    page.goto(visitor.url)
+    return page
+
+
+def test_drafts_outlast_a_reload_and_another_game_but_not_the_study(server, researcher, new_page):
+    visitor = Visitor(server, researcher.new_study(scored_games=0)).go_to("rating")
+    page = open_as(visitor, new_page())
+    choose(page, "obedience", 3)
+    page.get_by_label("A note").fill("half a thought")
+    page.reload()
+    expect(page.get_by_label("A note")).to_have_value("half a thought")
+    expect(page.locator("[name=obedience]:checked")).to_have_value("4")
+
+    visitor.take_step().go_to("rating")
+    page.reload()
+    expect(page.get_by_label("A note")).to_be_empty()
+
+    visitor.go_to("ranking")
+    page.reload()
+    first, second = ranked_labels(page)
+    page.get_by_role("button", name=f"Move {second} up").click()
+    page.reload()
+    assert ranked_labels(page) == [second, first]
+    page.get_by_role("button", name=f"Play again with {first}").click()
+    expect(page.locator("[data-game-id]")).to_be_attached()
+    page.goto("about:blank")
+    visitor.open().go_to("ranking")
+    page.goto(visitor.url)
+    assert ranked_labels(page) == [second, first]
+
+    page.get_by_role("button", name="Confirm this ranking").click()
+    page.get_by_label("Was anything confusing").fill("private")
+    page.reload()
+    expect(page.get_by_label("Was anything confusing")).to_have_value("private")
+    visitor.open().go_to("finished")
+    page.reload()
+    assert page.evaluate("Object.keys(sessionStorage).filter((key) => /^study/.test(key))") == []
+
+
+def test_a_study_handed_over_part_way_goes_on_with_its_resume_code(
+    server, researcher, new_page, check_accessibility
+):
+    page = open_as(Visitor(server, researcher.new_study()).go_to("rating"), new_page())
+    page.get_by_role("link", name="Leave").click()
+    page.get_by_role("button", name="Next participant").click()
+    code = page.locator("#resume-code").inner_text()
+    check_accessibility(page)
+    page.get_by_role("button", name="I have the code").click()
+    page.get_by_role("link", name="go on here").click()
+    page.get_by_label("Resume code").fill(code)
+    check_accessibility(page)
+    page.get_by_role("button", name="Go on in this browser").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("How well did")
+
+
 @pytest.mark.parametrize("width", [1280, 390])
 def test_the_ranking_can_be_dragged_and_fits_the_screen(server, researcher, new_page, width):
     slug = researcher.new_study(executors=["red", "rl", "bc"], scored_games=0)
     visitor = Visitor(server, slug).go_to("ranking")
-    page = new_page(viewport={"width": width, "height": 900})
-    page.context.add_cookies(
-        [{"name": c.name, "value": c.value, "url": server.url} for c in visitor.http.cookies]
-    )
-    page.goto(visitor.url)
+    page = open_as(visitor, new_page(viewport={"width": width, "height": 900}))
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
     first, second, third = ranked_labels(page)

@@ -5,13 +5,15 @@ import io
 import re
 import secrets
 import zipfile
+from datetime import timedelta
 
 import tomlkit
 from click.testing import CliRunner
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from webapp.cli import main
 from webapp.play.client import GameClient, new_session
+from webapp.storage.columns import now
 from webapp.storage.models import Game, Participant, Study
 from webapp.study.bots import StudyPage
 
@@ -49,6 +51,12 @@ def rows(server, table, *conditions):
 def participants(server, slug):
     study = select(Study.id).filter_by(slug=slug).scalar_subquery()
     return rows(server, Participant, Participant.study_id == study)
+
+
+def go_idle(server, participant):
+    with server.database.write() as session:
+        own = update(Participant).filter_by(id=participant.id)
+        session.execute(own.values(last_seen_at=now() - timedelta(hours=1)))
 
 
 class Researcher:
@@ -113,6 +121,11 @@ class Visitor:
         seen = next(page.game_id for page in reversed(self.pages) if page.game_id)
         own = select(Game.participant_id).filter_by(id=seen).scalar_subquery()
         return rows(self.server, Participant, Participant.id == own)[0]
+
+    def code(self, name):
+        """The completion, resume or erasure code on this page, if it has one."""
+        found = re.search(rf'id="{name}-code">([^<]+)', self.text)
+        return found and found[1]
 
     def open(self, path="", **query):
         self.pages.append(StudyPage(self.http.get(self.url + path, params=query)))

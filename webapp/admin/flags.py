@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from webapp.storage.models import Command, Game, Participant, Recruitment
-from webapp.storage.states import GameKind, GameStatus, Reason
+from webapp.storage.states import GameKind, GameStatus, IdProblem, Reason
 
 LONG_ABSENCE_SECONDS = 60
 SLOW_CLOCK = 0.95
@@ -36,7 +36,9 @@ def _repeats_recruiter_id() -> ColumnElement[bool]:
 
 PARTICIPANT_FLAGS: dict[str, ColumnElement[bool]] = {
     "failed check": Participant.failed_check.is_(True),
-    "repeated Prolific id": _repeats_recruiter_id(),
+    "repeated Prolific id": _repeats_recruiter_id()
+    | (Participant.id_problem == IdProblem.REPEATED),
+    "no real Prolific id": Participant.id_problem == IdProblem.PLACEHOLDER,
 }
 
 

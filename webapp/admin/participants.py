@@ -107,7 +107,7 @@ def page(slug: str, participant_id: str) -> str:
             games=session.execute(games).all(),
             commands=commands,
             ranking=session.scalars(ranking).all(),
-            answers={answer.question: answer.value for answer in answers},
+            answers=sorted(answers, key=lambda answer: answer.created_at),
             flags=find_flags(session, [participant.id]),
             decisions=session.scalars(decisions.order_by(AuditEntry.id)).all(),
         )

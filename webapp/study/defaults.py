@@ -1,5 +1,13 @@
 """The wording that a new study starts with."""
 
+# Added to the consent text, whatever it is, for whoever comes from Prolific.
+PROLIFIC_NOTICE = (
+    "**Your Prolific id.** We keep your Prolific id, and the ids of this study and your "
+    "submission, with your records, so that you can be paid and take part only once. They are left "
+    "out of the data that we export for publication. If you erase your records, only a one-way "
+    "hash of your id stays, linked to nothing."
+)
+
 _TERMS = (
     "**What we keep.** The commands you type, what happens in your games, and your votes, ratings, "
     "ranking and answers. We do not keep your name or your IP address. Please type nothing that "

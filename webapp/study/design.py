@@ -24,6 +24,7 @@ from webapp.refusal import Refusal
 from webapp.storage.models import Study
 from webapp.storage.states import Pace, World
 from webapp.study import defaults
+from webapp.study.text import matching_option
 
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 SCALE = ("1", "2", "3", "4", "5")
@@ -113,7 +114,7 @@ class Question(_Part):
         if self.kind != "choice" and self.options:
             raise ValueError("only a choice has options")
         _distinct(self.options)
-        if self.expected and self.answers and self.expected not in self.answers:
+        if self.expected and self.answers and not matching_option(self.expected, self.answers):
             raise ValueError(f"expected must be one of {', '.join(self.answers)}")
         return self
 

@@ -1,23 +1,39 @@
-"""Who may start a study, and making them a participant."""
+"""Whose record a browser may open, who may start a study, and making them a participant.
+
+A record opens only in the browser that holds it, and never through a link made for someone else.
+A link's ids prove nothing: only the participant's own code moves a record to another browser.
+"""
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from webapp.refusal import Refusal
-from webapp.storage.models import Invitation, Participant, Recruitment, Study
+from webapp.storage.models import Game, Invitation, Participant, Recruitment, Study, UsedId
 from webapp.storage.states import ParticipantKind, Step, StudyStatus
+from webapp.study import places, prolific
 from webapp.study.design import design_of
 from webapp.study.erasure import new_erasure_code
 from webapp.study.orders import executor_orders, least_filled_row, row_counts
+from webapp.study.versions import current_version
 
 # Before a participant's owner, so that a researcher's preview is apart from their own taking part.
 PREVIEW_PREFIX = "preview:"
 
+RETURN_SUBMISSION = "Please return your submission on Prolific, which does not count against you."
+
 
 class NotAdmitted(Refusal):
-    """The study is not open, or the link is not a way in."""
+    """The study is not open or is full, or the link is not a way in."""
+
+
+class AlreadyBegun(NotAdmitted):
+    """The link has been used, and its participant can go on with their code."""
+
+
+class ProlificPreview(NotAdmitted):
+    """The link came from the Preview button on Prolific."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +44,7 @@ class Arrival:
     preview: bool = False
     bot: bool = False
     invitation: str = ""
+    invitation_proof: str = ""  # the invitation, signed by this browser
     prolific_pid: str = ""
     prolific_study_id: str = ""
     prolific_session_id: str = ""
@@ -38,7 +55,10 @@ class Arrival:
 
 
 def find_participant(session: Session, study: Study, arrival: Arrival) -> Participant | None:
-    """Locks the row, so that one person's requests take turns. Call it in a write."""
+    """The record that this browser holds, whoever the link was made for.
+
+    Locks the row, so that one person's requests take turns. Call it in a write.
+    """
     return session.scalar(
         select(Participant)
         .where(Participant.study_id == study.id, Participant.owner == arrival.participant_owner)
@@ -46,45 +66,49 @@ def find_participant(session: Session, study: Study, arrival: Arrival) -> Partic
     )
 
 
-def is_someone_else(
-    session: Session, study: Study, participant: Participant, arrival: Arrival
-) -> bool:
-    """Whether the link was made for another person than this browser's participant."""
+def recognise(session: Session, study: Study, arrival: Arrival) -> Participant | None:
+    """The record that this browser holds, unless the link was made for someone else."""
+    participant = find_participant(session, study, arrival)
+    if participant is None:
+        return None
+    if arrival.invitation and arrival.invitation_proof != participant.invitation_proof:
+        return None
     recruitment = session.get(Recruitment, participant.id)
-    if recruitment and arrival.prolific_pid not in ("", recruitment.prolific_pid):
-        return True
-    invitation = _invitation(session, study, arrival)
-    return invitation is not None and not invitation.used
+    own_id = recruitment.prolific_pid.lower() if recruitment else ""
+    return participant if arrival.prolific_pid.lower() in ("", own_id) else None
 
 
 def check_admission(session: Session, study: Study, arrival: Arrival) -> None:
-    if arrival.preview or study.status == StudyStatus.PILOT:
+    if arrival.preview:
         return
+    _check_link(session, study, arrival)
+    if study.status == StudyStatus.PILOT:
+        return
+    advice = f" {RETURN_SUBMISSION}" if arrival.prolific_pid else ""
     if study.status == StudyStatus.DRAFT:
-        raise NotAdmitted("This study has not opened yet.")
+        raise NotAdmitted(f"This study has not opened yet.{advice}")
     if study.status == StudyStatus.CLOSED:
-        raise NotAdmitted("This study has closed. Thank you for your interest.")
+        raise NotAdmitted(f"This study has closed. Thank you for your interest.{advice}")
     recruitment = design_of(study).recruitment
     if recruitment == "prolific" and not (arrival.prolific_pid or arrival.bot):
         raise NotAdmitted("Please open this study from Prolific, so that you can be paid.")
-    if recruitment == "invitation":
-        invitation = _invitation(session, study, arrival)
-        if invitation is None:
-            raise NotAdmitted(
-                "This study is by invitation. Open the whole link that you were sent."
-            )
-        if invitation.used:
-            raise NotAdmitted(
-                "This invitation has been used. To go on, open it in the browser where you began."
-            )
+    if recruitment == "invitation" and not _invitation(session, study, arrival):
+        raise NotAdmitted("This study is by invitation. Open the whole link that you were sent.")
+    if not arrival.bot and not places.has_room(session, study):
+        raise NotAdmitted(
+            "This study is full for now. A place may come free, so try this link again later."
+            + advice
+        )
 
 
 def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
     """Record consent and assign the least-filled order. A retry finds the same participant."""
-    session.refresh(study, with_for_update=True)  # sign-ups take turns, which keeps the balance
-    if participant := find_participant(session, study, arrival):
+    session.refresh(study, with_for_update=True)  # sign-ups take turns, for balance and places
+    if participant := recognise(session, study, arrival):
         return participant
     check_admission(session, study, arrival)
+    if find_participant(session, study, arrival):
+        raise NotAdmitted("Someone else has begun this study in this browser.")
     kind = _kind(study, arrival)
     orders = executor_orders(design_of(study).executors)
     row = least_filled_row(row_counts(session, study, kind), len(orders))
@@ -96,12 +120,16 @@ def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
         executors=" ".join(orders[row]),
         step=Step.TUTORIAL,
         erasure_code=new_erasure_code(),
+        design_version=current_version(session, study),
+        invitation_proof=arrival.invitation_proof or None,
     )
     session.add(participant)
     session.flush()
     if invitation := _invitation(session, study, arrival):
         invitation.used = True
     if arrival.prolific_pid:
+        digest = prolific.id_digest(study.slug, arrival.prolific_pid)
+        session.add(UsedId(study_id=study.id, digest=digest))
         session.add(
             Recruitment(
                 participant_id=participant.id,
@@ -111,6 +139,37 @@ def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
             )
         )
     return participant
+
+
+def move_to_browser(
+    session: Session, study: Study, participant: Participant, arrival: Arrival
+) -> None:
+    """For someone who has given their code. The browser that held the record loses it."""
+    participant.owner = arrival.owner
+    invitation = _invitation(session, study, arrival)
+    if invitation and invitation.used:
+        participant.invitation_proof = arrival.invitation_proof
+    games = update(Game).where(Game.participant_id == participant.id)
+    session.execute(games.values(owner=arrival.owner))
+
+
+def _check_link(session: Session, study: Study, arrival: Arrival) -> None:
+    invitation = _invitation(session, study, arrival)
+    if invitation and invitation.used:
+        raise AlreadyBegun("This invitation has been used, and it admits only one person.")
+    if not arrival.prolific_pid:
+        return
+    if not prolific.is_id(arrival.prolific_pid):
+        raise NotAdmitted(
+            "This link is incomplete: it has no Prolific id where one should be. "
+            "Please open the study from its page on Prolific."
+        )
+    if prolific.is_preview(arrival.prolific_session_id):
+        raise ProlificPreview("This is Prolific's preview. The link works, and nothing is stored.")
+    if session.get(UsedId, (study.id, prolific.id_digest(study.slug, arrival.prolific_pid))):
+        raise AlreadyBegun(
+            "This Prolific id has already begun the study, which is taken only once."
+        )
 
 
 def _kind(study: Study, arrival: Arrival) -> ParticipantKind:

@@ -7,7 +7,7 @@ from webapp.refusal import Refusal
 from webapp.storage import audit
 from webapp.storage.models import Command, Game, Participant, Study
 from webapp.storage.states import ParticipantKind
-from webapp.study.catalogue import close_if_full
+from webapp.study import places
 from webapp.study.design import Exclusions
 from webapp.study.text import checked_text
 
@@ -31,7 +31,11 @@ def restore(session: Session, participant: Participant, reason: str, actor: str)
     if participant.exclusion:
         _log(session, participant, "restore", reason, actor)
         participant.exclusion = None
-        close_if_full(session, session.get_one(Study, participant.study_id), participant)
+        study = session.get_one(Study, participant.study_id)
+        if participant.finished_at:
+            places.count_finisher(session, study, participant)
+        else:  # their place may have been given away meanwhile
+            places.claim_place(session, study, participant)
 
 
 def _log(session: Session, participant: Participant, action: str, reason: str, actor: str) -> None:

@@ -8,13 +8,13 @@ from webapp.settings import Settings
 from webapp.storage.columns import now
 from webapp.storage.models import Answer, Game, Participant, Ranking, Rating, Study
 from webapp.storage.states import GameKind, GameStatus, Step
-from webapp.study.catalogue import close_if_full
 from webapp.study.checkpoints import checkpoint_file
-from webapp.study.design import design_of
 from webapp.study.enrolment import PREVIEW_PREFIX
 from webapp.study.exclusions import apply_rules
 from webapp.study.orders import label_at
+from webapp.study.places import count_finisher
 from webapp.study.schedule import Slot, minutes_for, scenario, slots
+from webapp.study.versions import design_for
 
 GAME_STEPS = (Step.TUTORIAL, Step.PRACTICE, Step.SCORED, Step.DEMONSTRATION)
 
@@ -31,7 +31,7 @@ class Journey:
     ) -> None:
         self.session, self.settings = session, settings
         self.study, self.participant = study, participant
-        self.design = design_of(study)
+        self.design = design_for(session, study, participant)
         self.order = participant.executors.split()
         self.games = list(
             session.scalars(
@@ -72,7 +72,7 @@ class Journey:
         if step == Step.FINISHED and not participant.finished_at:
             participant.finished_at = now()
             apply_rules(self.session, self.design.exclusions, participant)
-            close_if_full(self.session, self.study, participant)
+            count_finisher(self.session, self.study, participant)
 
     def upcoming(self) -> Slot | Step:
         """What the schedule asks for once the latest game is finished and rated."""

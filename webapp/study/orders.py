@@ -11,7 +11,7 @@ from webapp.storage.columns import now
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameStatus, ParticipantKind
 
-# Someone not in a game who has opened no page for this long has dropped out, freeing their order.
+# Someone not in a game who has opened no page for this long frees their order and their place.
 DROP_OUT_AFTER = timedelta(minutes=30)
 
 
@@ -33,11 +33,8 @@ def has_dropped_out() -> ColumnElement[bool]:
     playing = select(Game.participant_id).where(
         Game.status == GameStatus.RUNNING, Game.participant_id.is_not(None)
     )
-    return (
-        Participant.finished_at.is_(None)
-        & (Participant.last_seen_at < now() - DROP_OUT_AFTER)
-        & Participant.id.not_in(playing)
-    )
+    idle = (Participant.last_seen_at < now() - DROP_OUT_AFTER) & Participant.id.not_in(playing)
+    return Participant.finished_at.is_(None) & (idle | Participant.lapsed)
 
 
 def row_counts(session: Session, study: Study, kind: ParticipantKind) -> Counter[int]:

@@ -3,21 +3,27 @@
 import math
 import random
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
-from urllib.parse import urlencode
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from sqlalchemy import func, select
 
-from webapp.storage.models import Command, Game, Rating, Recruitment, Vote
+from webapp.storage.columns import now
+from webapp.storage.models import Command, Game, Rating, Vote
 from webapp.storage.states import GameKind, GameStatus, Outcome, Reason, Step
+from webapp.study.completion import earned
+from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design
+from webapp.study.enrolment import AlreadyBegun, NotAdmitted, ProlificPreview
 from webapp.study.journey import GAME_STEPS, Journey, slot_of
 from webapp.study.orders import label_at
 from webapp.study.schedule import Slot, expected_minutes, place, slots
+from webapp.study.versions import fingerprint
 
-PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
+# After this, whoever opens a finisher's last page may be the next person at the computer.
+SHOW_ERASURE_CODE_FOR = timedelta(hours=1)
 
 _markdown = MarkdownIt("js-default")  # this preset shows HTML as text and refuses script links
 
@@ -42,23 +48,37 @@ class Reminder:
     note: str | None
 
 
-def consent_page(design: Design) -> Page:
+def consent_text(design: Design, from_prolific: bool = False) -> str:
+    """As participants read it, in Markdown."""
+    if from_prolific or design.recruitment == "prolific":
+        return f"{design.consent}\n\n{PROLIFIC_NOTICE}"
+    return design.consent
+
+
+def consent_page(design: Design, from_prolific: bool) -> Page:
     context = {
-        "consent": Markup(_markdown.render(design.consent)),
+        "consent": Markup(_markdown.render(consent_text(design, from_prolific))),
         "minutes": math.ceil(expected_minutes(design)),
+        "terms": fingerprint(design),
     }
     return Page("study/consent.html", context)
 
 
-def completion(code: str, from_prolific: bool) -> dict[str, str | None]:
-    url = f"{PROLIFIC_RETURN}?{urlencode({'cc': code})}" if code and from_prolific else None
-    return {"completion_code": code, "completion_url": url}
+def refusal_page(refusal: NotAdmitted) -> Page:
+    context = {
+        "cause": str(refusal),
+        "already_begun": isinstance(refusal, AlreadyBegun),
+        "prolific_preview": isinstance(refusal, ProlificPreview),
+    }
+    return Page("study/shut.html", context)
 
 
 def step_page(journey: Journey) -> Page:
     step = journey.participant.step
     shared = {
+        "design": journey.design,
         "client_id": journey.client_id,
+        "participant_id": journey.participant.id,
         "stage": _stage(journey),
         "minutes_left": math.ceil(journey.minutes_left),
         "progress": 1 - journey.minutes_left / expected_minutes(journey.design),
@@ -88,11 +108,10 @@ def _ranking(journey: Journey) -> dict[str, Any]:
 
 
 def _finished(journey: Journey) -> dict[str, Any]:
-    participant, codes = journey.participant, journey.design.completion_codes
-    code = (participant.failed_check and codes.failed_check) or codes.completed
-    from_prolific = journey.session.get(Recruitment, participant.id) is not None
-    return completion(code, from_prolific) | {
-        "erasure_code": participant.erasure_code,
+    participant = journey.participant
+    just_now = participant.finished_at and now() - participant.finished_at < SHOW_ERASURE_CODE_FOR
+    return earned(journey.session, journey.study, participant).shown(journey.study) | {
+        "erasure_code": participant.erasure_code if just_now else None,
         "games": _reminders(journey),
     }
 

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from webapp.refusal import Refusal
 from webapp.storage.models import Answer, Ranking, Rating
 from webapp.storage.states import GameKind
+from webapp.study.completion import failed_checks
 from webapp.study.design import SCALE, Question
 from webapp.study.journey import Journey
 from webapp.study.orders import label_at
 from webapp.study.schedule import Slot
-from webapp.study.text import checked_text
+from webapp.study.text import checked_text, matching_option
 
 MAX_NOTE = 1000
 MAX_ANSWER = 2000
@@ -55,27 +56,40 @@ def rank(journey: Journey, labels: Sequence[str]) -> None:
 
 def answer(journey: Journey, form: Mapping[str, str]) -> None:
     """`form` holds each answer under `answer.` and the question's id."""
-    given = [
-        (question, _checked_answer(question, number, form.get(f"answer.{question.id}", "")))
-        for number, question in enumerate(journey.design.questions, 1)
-    ]
-    participant = journey.participant
+    questions = journey.design.questions
+    given = {
+        question.id: _checked_answer(question, number, form.get(f"answer.{question.id}", ""))
+        for number, question in enumerate(questions, 1)
+    }
     journey.session.add_all(
-        Answer(participant_id=participant.id, question=question.id, value=value)
-        for question, value in given
+        Answer(
+            participant_id=journey.participant.id,
+            question=question.id,
+            value=given[question.id],
+            wording=question.text,
+            choices=_choices(question),
+        )
+        for question in questions
     )
-    participant.failed_check = any(
-        question.expected and value.strip().casefold() != question.expected.casefold()
-        for question, value in given
-    )
+    journey.participant.failed_check = failed_checks(journey.design, given) > 0
 
 
 def _checked_answer(question: Question, number: int, value: str) -> str:
     if question.required and not value.strip():
         raise Refusal(f"Please answer question {number}.")
-    if value and question.answers and value not in question.answers:
-        raise Refusal(f"Please choose one of the answers to question {number}.")
-    return checked_text(value, f"Your answer to question {number}", MAX_ANSWER)
+    checked_text(value, f"Your answer to question {number}", MAX_ANSWER)
+    if not (value and question.answers):
+        return value
+    # A browser sends an option's line breaks as CRLF, however the design has them.
+    if option := matching_option(value, question.answers):
+        return option
+    raise Refusal(f"Please choose one of the answers to question {number}.")
+
+
+def _choices(question: Question) -> str:
+    if question.kind == "scale":
+        return f"{SCALE[0]}: {question.low}\n{SCALE[-1]}: {question.high}"
+    return "\n".join(question.options)
 
 
 def _positions(journey: Journey) -> dict[str, int]:

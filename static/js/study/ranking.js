@@ -1,6 +1,9 @@
 /** Reorders the ranking's cards by pointer or keyboard. The form sends them in page order. */
 
+import { draftOf, saveDraft } from "./drafts.js";
+
 const list = document.querySelector(".ranking");
+const form = list.closest("form");
 const status = document.querySelector("#ranking-status");
 
 /**
@@ -14,6 +17,7 @@ function move(card, by) {
   if (by < 0) card.after(neighbour);
   else card.before(neighbour);
   markEnds();
+  saveDraft(form);
   const place = [...list.children].indexOf(card) + 1;
   status.textContent = `${card.dataset.label} is now number ${place} of ${list.children.length}.`;
 }
@@ -68,6 +72,10 @@ function drag(card, grab) {
   card.addEventListener("lostpointercapture", drop, { signal });
 }
 
+for (const [name, label] of draftOf(form)) {
+  const card = [...list.children].find((each) => each.dataset.label === label);
+  if (name === "order" && card) list.append(card);
+}
 for (const card of list.children) {
   card.addEventListener("click", (event) => {
     const button = event.target.closest("[data-move]");

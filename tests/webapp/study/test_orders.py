@@ -42,7 +42,7 @@ def test_each_executor_meets_each_scenario_equally_often(size):
 
 
 def test_fifty_sign_ups_at_once_fill_the_orders_within_one(server, researcher):
-    slug = researcher.new_study(executors=FOUR)
+    slug = researcher.new_study(executors=FOUR, target_size=50)
     with ThreadPoolExecutor(50) as pool:
         crowd = list(pool.map(lambda _: Visitor(server, slug), range(50)))
         steps = list(pool.map(lambda visitor: visitor.submit("consent").step, crowd))

@@ -1,0 +1,53 @@
+"""What every request to a study's link shares: who has arrived, and how a page is sent."""
+
+from flask import redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from webapp.identity import current_owner, signed_by_browser
+from webapp.storage.models import Study
+from webapp.study.design import design_of
+from webapp.study.enrolment import Arrival
+from webapp.study.pages import Page
+from webapp.study.text import checked_text
+
+
+def arrival() -> Arrival:
+    """A preview or a bot is nobody, so it uses up no Prolific id."""
+    if request.blueprint == "preview":
+        return Arrival(current_owner(), preview=True)
+    link = {name.lower(): value.strip() for name, value in request.args.items()}
+
+    def carried(name: str) -> str:
+        return checked_text(link.get(name, ""), f"The link's {name}", 100)
+
+    bot, invitation = link.get("bot") == "1", carried("invite")
+    return Arrival(
+        current_owner(),
+        bot=bot,
+        invitation=invitation,
+        invitation_proof=invitation and signed_by_browser(f"invitation {invitation}"),
+        prolific_pid="" if bot else carried("prolific_pid"),
+        prolific_study_id=carried("study_id"),
+        prolific_session_id=carried("session_id"),
+    )
+
+
+def link_query() -> str:
+    """Passed on by every link and form that comes before someone is recognised."""
+    query = request.url.partition("?")[2]
+    return f"?{query}" if query else ""
+
+
+def back_to_link(slug: str) -> ResponseReturnValue:
+    return redirect(url_for(".page", slug=slug) + link_query(), 303)
+
+
+def show(study: Study, page: Page, error: str | None = None) -> str:
+    shared = {
+        "error": error,
+        "slug": study.slug,
+        "design": design_of(study),
+        "link_query": link_query(),
+        "next_url": url_for(".page", slug=study.slug),
+    }
+    return render_template(page.template, **shared | page.context)
