@@ -12,7 +12,7 @@ from webapp.errors import init_errors
 from webapp.guards import init_guards, limit_addresses
 from webapp.monitoring import init_monitoring
 from webapp.paths import STATIC
-from webapp.play import init_play
+from webapp.play.register import init_play
 from webapp.settings import Settings
 from webapp.storage.schema import open_data_folder
 from webapp.study.routes import init_study

@@ -12,7 +12,7 @@ from flask import Flask
 
 from webapp.app import create_app
 from webapp.cores import keep_to_one_core
-from webapp.play import threads_needed
+from webapp.play.sockets import threads_needed
 from webapp.refusal import Refusal
 from webapp.settings import Settings
 

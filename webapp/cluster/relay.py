@@ -11,16 +11,14 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import redis
 from redis.backoff import ConstantBackoff, NoBackoff
 from redis.retry import Retry
 from socketio import RedisManager
 
-from webapp.play.dispatch import Dispatch, parse
-from webapp.play.lobby import OUT_OF_REACH
-from webapp.play.messages import Message, Refused
+from webapp.play.messages import OUT_OF_REACH, Message, Refused
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +34,15 @@ def connect(url: str) -> redis.Redis:
     return redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2, retry=once)
 
 
+class LocalGames(Protocol):
+    """This server's games, as a socket on another server reaches them."""
+
+    def serve(self, sid: str, owners: Sequence[str], event: str, fields: object) -> None: ...
+    def refuse(self, sid: str, refusal: Refused) -> None: ...
+    def leave(self, sid: str) -> None: ...
+    def resign(self, game_id: str) -> None: ...
+
+
 class Relay:
     def __init__(self, url: str, name: str) -> None:
         # Left to itself, the manager would wait up to a minute before it listened again.
@@ -46,9 +53,8 @@ class Relay:
         self._guests: dict[str, float] = {}  # by the id of a socket elsewhere: when last heard of
         self._doubt_until = 0.0
 
-    def start(self, dispatch: Dispatch) -> None:
-        self._dispatch, self._lobby = dispatch, dispatch.lobby
-        self._lobby.resign_elsewhere = self.resign
+    def start(self, games: LocalGames) -> None:
+        self._games = games
         threading.Thread(target=self._listen, name="relay", daemon=True).start()
         threading.Thread(target=self._remind, name="relay reminder", daemon=True).start()
 
@@ -113,27 +119,23 @@ class Relay:
 
     def _act(self, said: dict[str, Any]) -> None:
         if said["kind"] == "resign":
-            self._lobby.resign_here(said["game"])
+            self._games.resign(said["game"])
             return
         sid = said["sid"]
         if said["kind"] == "leave":
             self._guests.pop(sid, None)
-            self._lobby.leave(sid)
+            self._games.leave(sid)
         elif sid in self._guests or said.get("event") == "join":
             self._guests[sid] = time.monotonic()
             if said["kind"] == "event":
-                self._serve(sid, said["owners"], said["event"], said["message"])
+                self._games.serve(sid, said["owners"], said["event"], said["message"])
         else:  # this server has restarted, or gave the socket up
             self._turn_away(sid)
-
-    def _serve(self, sid: str, owners: Sequence[str], event: str, fields: object) -> None:
-        with self._dispatch.refusing(sid, (fields,)):
-            self._dispatch.act(sid, owners, event, parse(event, (fields,)))
 
     def _forget_guests(self, before: float) -> None:
         for sid in [sid for sid, heard in self._guests.items() if heard <= before]:
             del self._guests[sid]
-            self._lobby.leave(sid)
+            self._games.leave(sid)
 
     def _turn_away(self, sid: str) -> None:
-        self._dispatch.refuse(sid, Refused("unavailable", OUT_OF_REACH))
+        self._games.refuse(sid, Refused("unavailable", OUT_OF_REACH))

@@ -106,7 +106,7 @@ class GameClient:
         return list(self.state.get("holds", []))
 
     def join(self) -> Self:
-        """Take the game's seat, waiting in the queue if the server is full."""
+        """Join the game, waiting in the queue if the server is full."""
         self.request("join", {"game": self.game_id}, lambda: "frame" in self.state)
         return self
 

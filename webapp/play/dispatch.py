@@ -7,9 +7,9 @@ from typing import Any
 
 from webapp import metrics
 from webapp.play import messages
+from webapp.play.game_session import GameSession
 from webapp.play.lobby import Lobby
 from webapp.play.messages import Join, Message, Refused
-from webapp.play.seat import Seat
 from webapp.storage.database import OUTAGES, cause_of
 
 log = logging.getLogger(__name__)
@@ -17,38 +17,50 @@ log = logging.getLogger(__name__)
 Arguments = tuple[object, ...]
 
 # Only the socket that last joined a game may send these.
-SEATED_EVENTS: dict[str, tuple[type[Message], Callable[[Seat, Any], None]]] = {
-    "command": (messages.Say, Seat.command),
-    "vote": (messages.CastVote, Seat.vote),
-    "hold": (messages.SetHold, Seat.hold),
-    "skip_lesson": (messages.SkipLesson, Seat.skip_lesson),
-    "order": (messages.GiveOrder, Seat.order),
-    "done": (messages.FinishCommand, Seat.finish_command),
-    "go_on": (Message, lambda seat, _: seat.go_on()),
-    "resign": (Message, lambda seat, _: seat.resign()),
+GAME_EVENTS: dict[str, tuple[type[Message], Callable[[GameSession, Any], None]]] = {
+    "command": (messages.Say, GameSession.command),
+    "vote": (messages.CastVote, GameSession.vote),
+    "hold": (messages.SetHold, GameSession.hold),
+    "skip_lesson": (messages.SkipLesson, GameSession.skip_lesson),
+    "order": (messages.GiveOrder, GameSession.order),
+    "done": (messages.FinishCommand, GameSession.finish_command),
+    "go_on": (Message, lambda game_session, _: game_session.go_on()),
+    "resign": (Message, lambda game_session, _: game_session.resign()),
 }
 
 
 def parse(event: str, arguments: Arguments) -> Message:
     if event == "join":
         return messages.parse(Join, arguments)
-    if event not in SEATED_EVENTS:
+    if event not in GAME_EVENTS:
         raise Refused("malformed", "That message was not understood: no such event.")
-    return messages.parse(SEATED_EVENTS[event][0], arguments)
+    return messages.parse(GAME_EVENTS[event][0], arguments)
 
 
 class Dispatch:
     """Serves a socket by its id, whether it is open on this server or relayed from another."""
 
     def __init__(self, lobby: Lobby, emit: Callable[..., None]) -> None:
-        self.lobby = lobby
+        self._lobby = lobby
         self._emit = emit
 
     def act(self, sid: str, owners: Sequence[str], event: str, message: Message) -> None:
         if isinstance(message, Join):
-            self.lobby.join(sid, owners, message)
+            self._lobby.join(sid, owners, message)
         else:
-            SEATED_EVENTS[event][1](self.lobby.seat_of(sid), message)
+            GAME_EVENTS[event][1](self._lobby.game_session_of(sid), message)
+
+    def serve(self, sid: str, owners: Sequence[str], event: str, fields: object) -> None:
+        """Parse and act on a relayed message."""
+        with self.refusing(sid, (fields,)):
+            self.act(sid, owners, event, parse(event, (fields,)))
+
+    def leave(self, sid: str) -> None:
+        self._lobby.leave(sid)
+
+    def resign(self, game_id: str) -> None:
+        """Only if it runs here."""
+        self._lobby.resign_here(game_id)
 
     @contextmanager
     def refusing(self, sid: str, arguments: Arguments) -> Iterator[None]:

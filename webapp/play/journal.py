@@ -34,7 +34,7 @@ MEASURED = (
 )
 
 
-class Reel:
+class FrameBuffer:
     """The frames of one view that are not yet in a chunk."""
 
     def __init__(self, fog: bool) -> None:
@@ -93,7 +93,7 @@ class Journal:
         self._in_force: int | None = None
         self._whole: Frame | None = None
         self._holds: frozenset[events.Hold] = frozenset()
-        self._seen, self._unfogged = Reel(fog=True), Reel(fog=False)
+        self._seen, self._unfogged = FrameBuffer(fog=True), FrameBuffer(fog=False)
 
     def note(self, event: events.Event, measures: Measures) -> None:
         match event:
@@ -192,8 +192,8 @@ class Journal:
         self._submit(Write(self._game.id, Game, changes, announce))
 
     def _save_progress(self, tick: int, measures: Measures) -> None:
-        for reel in (self._seen, self._unfogged):
-            if reel.frames:
-                self._submit(Write(self._game.id, FrameChunk, reel.cut()))
+        for buffer in (self._seen, self._unfogged):
+            if buffer.frames:
+                self._submit(Write(self._game.id, FrameChunk, buffer.cut()))
         changes: dict[str, Any] = {name: getattr(measures, name) for name in MEASURED}
         self._submit(Write(self._game.id, Game, {**changes, "ticks": tick}))

@@ -1,4 +1,4 @@
-"""Every game on this server: who sits where, and who waits for a room."""
+"""Every game on this server: which socket plays it, and who waits for a room."""
 
 import logging
 import threading
@@ -15,9 +15,9 @@ from webapp.cluster.roster import Progress, Roster
 from webapp.play import history
 from webapp.play.feed import Sender
 from webapp.play.free_games import SWITCHED_OFF, Expiry
-from webapp.play.messages import Join, Refused
+from webapp.play.game_session import GameSession, Threads
+from webapp.play.messages import OUT_OF_REACH, Join, Refused
 from webapp.play.recorder import Recorder
-from webapp.play.seat import Seat, Threads
 from webapp.play.setup import Setup, Setups
 from webapp.settings import Settings
 from webapp.storage.database import Database
@@ -30,7 +30,6 @@ BEAT_SECONDS = 0.02
 BATCH_SECONDS = 0.1  # a call to a network takes about 4 ms for one game and 6 ms for fifty
 NOT_YOURS = "This game does not exist, or belongs to another browser."
 RESTARTING = "The server is restarting."
-OUT_OF_REACH = "The server that runs this game is out of reach."
 
 
 class Elsewhere(Refused):
@@ -42,7 +41,7 @@ class Elsewhere(Refused):
 
 
 class Lobby:
-    """A seat lasts while its game runs or its player is connected."""
+    """A game session lasts while its game runs or its player is connected."""
 
     def __init__(self, settings: Settings, database: Database, emit: Callable[..., None]) -> None:
         self.ready = threading.Event()
@@ -52,13 +51,13 @@ class Lobby:
         self._database = database
         self._setups = Setups(settings)
         self._setups.networks.start()
-        # Held while a seat is made, so that `_lock`, which games need, never waits for a query.
-        self._door = threading.RLock()
+        # Held while a session is made, so that `_lock`, which games need, never waits for a query.
+        self._join_lock = threading.RLock()
         self._lock = threading.RLock()
-        self._seats: dict[str, Seat] = {}  # by game id
-        self._joined: dict[str, Seat] = {}  # by socket id
-        self._running: set[Seat] = set()
-        self._queue: dict[Seat, Setup] = {}  # in order of arrival
+        self._sessions: dict[str, GameSession] = {}  # by game id
+        self._joined: dict[str, GameSession] = {}  # by socket id
+        self._running: set[GameSession] = set()
+        self._queue: dict[GameSession, Setup] = {}  # in order of arrival
 
         self._roster = Roster(database, settings.name)
         hurry = max(1.0, settings.speed)
@@ -81,48 +80,48 @@ class Lobby:
         return self._threads.recorder.troubled
 
     def join(self, sid: str, owners: Sequence[str], message: Join) -> None:
-        """Seat this socket at its owner's game, in place of any older one."""
-        with self._door:
+        """Attach this socket to its owner's game, in place of any older one."""
+        with self._join_lock:
             if not self.ready.is_set():
                 raise Refused("unavailable", RESTARTING)
-            seat, setup = self._seats.get(message.game), None
-            if seat is None:
-                seat, setup = self._new_seat(message.game, owners)
-            elif seat.game.owner not in owners:
+            session, setup = self._sessions.get(message.game), None
+            if session is None:
+                session, setup = self._new_session(message.game, owners)
+            elif session.game.owner not in owners:
                 # A resume code may have moved the game to this browser since it was opened.
-                with self._database.read() as session:
-                    stored = session.get(Game, message.game)
+                with self._database.read() as db_session:
+                    stored = db_session.get(Game, message.game)
                     if stored is None or stored.owner not in owners:
                         raise Refused("not_yours", NOT_YOURS)
-                    seat.game.owner = stored.owner
+                    session.game.owner = stored.owner
             with self._lock:
-                if setup is None and not seat.over and message.game not in self._seats:
+                if setup is None and not session.over and message.game not in self._sessions:
                     raise Refused("unavailable", "Please join again.")  # it just left the queue
-                if self._joined.get(sid) is not seat:
+                if self._joined.get(sid) is not session:
                     self.leave(sid)
-                self._seats[message.game] = self._joined[sid] = seat
+                self._sessions[message.game] = self._joined[sid] = session
                 if setup:
-                    self._queue[seat] = setup
-                seat.attach(sid, message)
+                    self._queue[session] = setup
+                session.attach(sid, message)
                 self._admit()
 
     def leave(self, sid: str) -> None:
         with self._lock:
-            seat = self._joined.pop(sid, None)
+            session = self._joined.pop(sid, None)
             # An old socket's goodbye can come after its successor has joined.
-            if seat is None or seat.feed.sid != sid:
+            if session is None or session.feed.sid != sid:
                 return
-            seat.feed.attach(None)
-            if seat not in self._running:
-                self._forget(seat)
+            session.feed.attach(None)
+            if session not in self._running:
+                self._forget(session)
 
-    def seat_of(self, sid: str) -> Seat:
-        seat = self._joined.get(sid)
-        if seat is None:
+    def game_session_of(self, sid: str) -> GameSession:
+        session = self._joined.get(sid)
+        if session is None:
             raise Refused("not_joined", "Join a game first.")
-        if seat.feed.sid != sid:
+        if session.feed.sid != sid:
             raise Refused("replaced", "This game is now open in another tab.")
-        return seat
+        return session
 
     def resign(self, game_id: str) -> None:
         """Give up this game, or its place in the queue, on whichever server holds it."""
@@ -130,14 +129,14 @@ class Lobby:
             self.resign_elsewhere(game_id)
 
     def resign_here(self, game_id: str) -> bool:
-        with self._door, self._lock:
-            seat = self._seats.get(game_id)
-            if seat and seat.room and seat.room.begun:
-                if not seat.room.ended:
-                    seat.resign()
-            elif seat and not seat.over:
+        with self._join_lock, self._lock:
+            session = self._sessions.get(game_id)
+            if session and session.room and session.room.begun:
+                if not session.room.ended:
+                    session.resign()
+            elif session and not session.over:
                 self.discard(game_id)
-            return seat is not None
+            return session is not None
 
     def discard(self, game_id: str) -> None:
         """Close this game without writing anything, as when its rows are being deleted."""
@@ -149,12 +148,12 @@ class Lobby:
 
     def unfinished(self) -> list[str]:
         with self._lock:
-            return [game_id for game_id, seat in self._seats.items() if not seat.over]
+            return [game_id for game_id, session in self._sessions.items() if not session.over]
 
     def progress(self) -> dict[str, Progress]:
         """The games that run here, by id."""
         with self._lock:
-            rooms = {seat.game.id: seat.room for seat in self._running if seat.room}
+            rooms = {session.game.id: session.room for session in self._running if session.room}
         return {
             game_id: Progress(int(room.measures.played_ticks), room.measures.clock_ratio, room.held)
             for game_id, room in rooms.items()
@@ -175,18 +174,18 @@ class Lobby:
         self._roster.stop()
         self._setups.networks.stop()
 
-    def _new_seat(self, game_id: str, owners: Sequence[str]) -> tuple[Seat, Setup | None]:
+    def _new_session(self, game_id: str, owners: Sequence[str]) -> tuple[GameSession, Setup | None]:
         """With no setup if the game is over."""
         self._roster.claim(game_id, owners)
-        with self._database.read() as session:
-            game = session.get(Game, game_id)
+        with self._database.read() as db_session:
+            game = db_session.get(Game, game_id)
             if game is None or game.owner not in owners:
                 raise Refused("not_yours", NOT_YOURS)
             if game.status in history.OVER:
-                seat = Seat(game, history.stored_entries(session, game), self._threads)
-                frame = history.last_frame(session, game_id, fog=True)
-                seat.feed.show({"frame": frame and frame.decode(), "holds": []})
-                return seat, None
+                session = GameSession(game, history.stored_entries(db_session, game), self._threads)
+                frame = history.last_frame(db_session, game_id, fog=True)
+                session.feed.show({"frame": frame and frame.decode(), "holds": []})
+                return session, None
         if game.participant_id is None and not self._free_play:
             raise Refused("not_yours", SWITCHED_OFF)
         if game.server not in (None, self._roster.name):
@@ -195,7 +194,7 @@ class Lobby:
             self._roster.interrupt(game_id)
             raise Refused("unavailable", OUT_OF_REACH)
         try:
-            return Seat(game, [], self._threads), self._setups.prepare(game)
+            return GameSession(game, [], self._threads), self._setups.prepare(game)
         except Exception as error:  # its words may name the executor, so only the log gets them
             log.exception("Game %s cannot start", game_id)
             words = "This game cannot start. Please tell whoever runs this site."
@@ -203,60 +202,64 @@ class Lobby:
 
     def _admit(self) -> None:
         while self._queue and len(self._running) < self._capacity and self.ready.is_set():
-            seat = next(iter(self._queue))
-            self._running.add(seat)
-            seat.open(self._queue.pop(seat), self._roster.name, partial(self._note_end, seat))
-            log.info("Game started", extra={"game": seat.game.id, "kind": seat.game.kind})
-        for place, seat in enumerate(self._queue, 1):
-            if seat.place != place:
-                seat.place = place
-                seat.feed.show({"place": place})
+            session = next(iter(self._queue))
+            self._running.add(session)
+            session.open(
+                self._queue.pop(session),
+                self._roster.name,
+                partial(self._note_end, session),
+            )
+            log.info("Game started", extra={"game": session.game.id, "kind": session.game.kind})
+        for place, session in enumerate(self._queue, 1):
+            if session.place != place:
+                session.place = place
+                session.feed.show({"place": place})
 
-    def _note_end(self, seat: Seat) -> None:
-        if seat.room and not seat.room.begun:  # its row still waits, and joining opens it again
+    def _note_end(self, session: GameSession) -> None:
+        if session.room and not session.room.begun:  # its row still waits for the next join
             with self._lock:
                 if self.ready.is_set():
-                    self._drop(seat, "idle", "Your game is waiting. Join it again to begin.")
+                    self._drop(session, "idle", "Your game is waiting. Join it again to begin.")
                 else:
-                    self._drop(seat, "unavailable", RESTARTING)
+                    self._drop(session, "unavailable", RESTARTING)
             return
         with self._lock:
-            seat.over = True
-            self._running.discard(seat)
-            if seat.feed.sid is None:
-                self._forget(seat)
+            session.over = True
+            self._running.discard(session)
+            if session.feed.sid is None:
+                self._forget(session)
             self._admit()
-        if seat.room:
-            measures = seat.room.measures
+        if session.room:
+            measures = session.room.measures
             metrics.LATE_DECISIONS.inc(measures.late_decisions)
             facts = {"clock_ratio": measures.clock_ratio, "late_decisions": measures.late_decisions}
-            log.info("Game ended", extra={"game": seat.game.id, **facts})
+            log.info("Game ended", extra={"game": session.game.id, **facts})
 
     def _close(self, game_id: str, code: str, words: str) -> None:
-        with self._door, self._lock:
-            if seat := self._seats.get(game_id):
-                seat.discard()
-                self._drop(seat, code, words)
+        with self._join_lock, self._lock:
+            if session := self._sessions.get(game_id):
+                session.discard()
+                self._drop(session, code, words)
 
-    def _drop(self, seat: Seat, code: str, words: str) -> None:
+    def _drop(self, session: GameSession, code: str, words: str) -> None:
         """Tell the player why, and forget the game."""
-        seat.feed.refuse(code, words)
-        if sid := seat.feed.sid:
+        session.feed.refuse(code, words)
+        if sid := session.feed.sid:
             del self._joined[sid]
-        seat.feed.attach(None)
-        self._forget(seat)
+        session.feed.attach(None)
+        self._forget(session)
 
-    def _forget(self, seat: Seat) -> None:
-        if self._seats.get(seat.game.id) is seat:
-            del self._seats[seat.game.id]
-        self._queue.pop(seat, None)
-        self._running.discard(seat)
+    def _forget(self, session: GameSession) -> None:
+        if self._sessions.get(session.game.id) is session:
+            del self._sessions[session.game.id]
+        self._queue.pop(session, None)
+        self._running.discard(session)
         self._admit()
 
     def _note_trouble(self, troubled: bool) -> None:
         with self._lock:
-            for seat in self._running:
-                seat.set_hold(Hold.STORAGE, troubled)
+            for session in self._running:
+                session.set_hold(Hold.STORAGE, troubled)
 
 
 def lobby() -> Lobby:

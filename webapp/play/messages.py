@@ -23,6 +23,8 @@ WINDOW_SECONDS = 10
 COMMANDS_PER_WINDOW = 30
 MESSAGES_PER_WINDOW = 300
 
+OUT_OF_REACH = "The server that runs this game is out of reach."
+
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 UnitId = Annotated[int, Field(ge=0, lt=2**15)]
 Cell = Annotated[list[Annotated[int, Field(ge=0, lt=MAP_SIZE)]], Field(min_length=2, max_length=2)]
@@ -146,7 +148,7 @@ def client_id(arguments: tuple[object, ...]) -> str | None:
     return found[:64] if isinstance(found, str) else None
 
 
-class Allowance:
+class RateLimit:
     """At most `count` uses in any window. Refused attempts do not count."""
 
     def __init__(self, count: int) -> None:

@@ -18,7 +18,7 @@ from game_server.minirts.game import MiniRTS
 from game_server.minirts.orders import new_orders
 from game_server.minirts.rules import DECISION_TICKS, RULES_VERSION
 from webapp.play import tutorial
-from webapp.play.networks import Networks, RemoteExecutor
+from webapp.play.network_process import NetworkProcess, RemoteExecutor
 from webapp.play.weights import ExecutorCache
 from webapp.settings import Settings
 from webapp.storage.models import Game
@@ -57,7 +57,7 @@ class Setups:
         PracticePartner(tutorial.MEANINGS).decide(seen, words)
         for name in executor_names(World.MINIRTS):
             self._load(World.MINIRTS, name).decide(seen, words)
-        self.networks = Networks(partial(executors.pinned, World.MINIRTS))
+        self.networks = NetworkProcess(partial(executors.pinned, World.MINIRTS))
         self._remote = cache(partial(RemoteExecutor, self.networks))
 
     def prepare(self, row: Game) -> Setup:

@@ -14,20 +14,24 @@ from socketio import Manager
 
 from webapp import metrics
 from webapp.identity import current_owner, free_play_owner
-from webapp.play.dispatch import SEATED_EVENTS, Dispatch, parse
+from webapp.play.dispatch import GAME_EVENTS, Dispatch, parse
 from webapp.play.lobby import Elsewhere
-from webapp.play.messages import MESSAGES_PER_WINDOW, Allowance
+from webapp.play.messages import MESSAGES_PER_WINDOW, RateLimit
 from webapp.settings import Settings
 
 if TYPE_CHECKING:
     from webapp.cluster.relay import Relay
 
 MAX_MESSAGE_LENGTH = 1_000_000
+PAGE_THREADS = 32  # never given to sockets
 
 
-def open_socket(
-    app: Flask, settings: Settings, max_sockets: int, queue: Manager | None
-) -> SocketIO:
+def threads_needed(capacity: int) -> int:
+    """A socket holds a thread for life. This allows a queue four times the capacity, and pages."""
+    return 5 * capacity + 32 + PAGE_THREADS
+
+
+def open_socket(app: Flask, settings: Settings, queue: Manager | None) -> SocketIO:
     def is_own_origin(origin: str | None, environ: WSGIEnvironment) -> bool:
         host = environ.get("HTTP_HOST")
         return origin == settings.public_url or urlsplit(origin or "").netloc == host
@@ -51,6 +55,7 @@ def open_socket(
     bounded = partial(engine._async["websocket"], max_message_size=MAX_MESSAGE_LENGTH)
     engine._async = engine._async | {"websocket": bounded}
 
+    max_sockets = threads_needed(settings.capacity) - PAGE_THREADS
     serve, places = app.wsgi_app, threading.Semaphore(max_sockets)
 
     def admit(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -80,7 +85,7 @@ def add_handlers(socketio: SocketIO, dispatch: Dispatch, relay: "Relay | None") 
         sid, owners = _sid(), (current_owner(), free_play_owner())
         with dispatch.refusing(sid, arguments):
             # Every event of one socket sees the environ of its opening request.
-            request.environ.setdefault("play.allowance", Allowance(MESSAGES_PER_WINDOW)).spend()
+            request.environ.setdefault("play.rate_limit", RateLimit(MESSAGES_PER_WINDOW)).spend()
             message = parse(event, arguments)
             if relay and event == "join":
                 relay.close(sid)
@@ -96,11 +101,11 @@ def add_handlers(socketio: SocketIO, dispatch: Dispatch, relay: "Relay | None") 
                 relay.forward(sid, owners, event, message)
 
     def leave(_reason: str) -> None:
-        dispatch.lobby.leave(_sid())
+        dispatch.leave(_sid())
         if relay:
             relay.close(_sid())
 
-    for event in ("join", *SEATED_EVENTS):
+    for event in ("join", *GAME_EVENTS):
         socketio.on_event(event, partial(handle, event))
     socketio.on_event("*", lambda *_: handle("unknown"))
     socketio.on_event("disconnect", leave)

@@ -9,7 +9,7 @@ import { part, setText } from "./dom.js";
 import { Lessons } from "./lessons.js";
 import { Log } from "./log.js";
 import { showResult } from "./result.js";
-import { situation } from "./situation.js";
+import { gameStatus } from "./status.js";
 
 const root = document.querySelector(".play");
 /** @type {Config} */
@@ -17,24 +17,24 @@ const config = JSON.parse(root.dataset.config);
 const state = { holds: [], place: 0, over: false, closing: "", frame: "", title: "" };
 let awaitingFirstOrder = false;
 
-const [{ View }, { Desk }] = await Promise.all([
+const [{ View }, { OrderPanel }] = await Promise.all([
   import(`./worlds/${config.world}.js`),
-  config.manual ? import("./desk/desk.js") : {},
+  config.manual ? import("./order-panel/order-panel.js") : {},
 ]);
 /** @type {import("./types.js").View} */
 const view = new View(root, config);
 const announcer = new Announcer(root);
 const log = new Log(part(root, "log"), config, vote);
 const connection = new Connection(root.dataset.gameId, { update, refused, linkChanged: render });
-const desk =
-  Desk &&
-  new Desk(root, config, view.battlefield, {
+const orderPanel =
+  OrderPanel &&
+  new OrderPanel(root, config, view.battlefield, {
     order: (order) => connection.send("order", order),
     done: () => connection.send("done", { command: log.commands.length }),
     wait: () => connection.send("go_on"),
   });
 const composer =
-  desk ??
+  orderPanel ??
   new Composer(part(root, "composer"), config, {
     command,
     goOn,
@@ -99,7 +99,7 @@ function update({ entries, frame, holds = [], place = 0 }, fresh) {
 function showFrame(frame, fresh) {
   const news = view.show(frame, fresh);
   root.dataset.tick = frame.tick;
-  desk?.show(frame);
+  orderPanel?.show(frame);
   lessons?.show(frame.lesson);
   if (!fresh) for (const words of news) announcer.alert(words);
 }
@@ -119,7 +119,7 @@ function react(entry) {
   if (entry.kind === "order") {
     view.highlight(entry.order);
     // Reading out every order would drown the alerts.
-    if (awaitingFirstOrder || desk) announcer.say(`Ordered: ${entry.text}`);
+    if (awaitingFirstOrder || orderPanel) announcer.say(`Ordered: ${entry.text}`);
     awaitingFirstOrder = false;
   } else if (entry.kind === "command") {
     awaitingFirstOrder = entry.text !== null;
@@ -157,10 +157,10 @@ function refused(refusal, message) {
 }
 
 function render() {
-  const now = situation(config, { ...state, link: connection.link }, view.opening);
+  const now = gameStatus(config, { ...state, link: connection.link }, view.opening);
   const last = log.commands.at(-1);
   const waiting = state.holds.includes("start") || !state.frame;
-  const autopilot = !waiting && !desk && (last?.text ?? null) === null;
+  const autopilot = !waiting && !orderPanel && (last?.text ?? null) === null;
   const badge = part(root, "status");
   setText(badge, now.status);
   badge.className = `badge ${now.tone}`;
@@ -174,7 +174,7 @@ function render() {
   part(root, "controls").disabled = connection.link !== "live" || state.place > 0;
   const voted = log.commands.every((each) => each.text === null || log.votes.has(each.number));
   part(root, "unvoted").hidden = config.manual || (voted && !log.votesClosed);
-  desk?.setWaiting(waiting || state.holds.includes("reading"));
+  orderPanel?.setWaiting(waiting || state.holds.includes("reading"));
 
   part(root, "banner").hidden = !now.title;
   part(root, "banner").classList.toggle("slight", Boolean(now.slight));

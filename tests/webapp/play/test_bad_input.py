@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webapp.play.client import GameClient, PlayError, new_session
-from webapp.play.dispatch import SEATED_EVENTS
+from webapp.play.dispatch import GAME_EVENTS
 from webapp.play.messages import COMMANDS_PER_WINDOW, MESSAGES_PER_WINDOW
 from webapp.storage.models import Command, Game
 
@@ -86,7 +86,7 @@ def test_nobody_else_can_join_a_game_or_act_in_it(server, visitor, running):
         absent = refusal(intruder, "join", {"game": "no-such-game"})
         assert refusal(intruder, "join", {"game": owner.game_id}) == absent
         assert absent["code"] == "not_yours"
-        for event in SEATED_EVENTS:
+        for event in GAME_EVENTS:
             assert refusal(intruder, event, WELL_FORMED[event])["code"] == "not_joined"
         assert intruder.state == {}
         assert session.get(f"{server.url}/play/{owner.game_id}").status_code == 404

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from tests.conftest import wait_until
-from webapp.play import threads_needed
 from webapp.play.client import PlayError
+from webapp.play.sockets import threads_needed
 from webapp.settings import Settings
 from webapp.storage.models import Command, Game, Vote
 

@@ -2,11 +2,11 @@
 /** @import { Config } from "../types.js" */
 
 import { Battlefield } from "../../battlefield/battlefield.js";
+import { Alerts } from "../alerts.js";
 import { part } from "../dom.js";
-import { showLedger } from "../ledger.js";
-import { Lookout } from "../lookout.js";
+import { showHud } from "../hud.js";
 
-/** MiniRTS on the page: the battlefield, the ledger beside it, and the news in its frames. */
+/** MiniRTS on the page: the battlefield, the counters beside it, and the news in its frames. */
 export class View {
   opening = {
     text: "You are blue. Mine gold, train soldiers, then find and defeat the enemy.",
@@ -15,7 +15,7 @@ export class View {
   battlefield;
   #root;
   #config;
-  #lookout;
+  #alerts;
 
   /**
    * @param {HTMLElement} root
@@ -24,7 +24,7 @@ export class View {
   constructor(root, config) {
     this.#root = root;
     this.#config = config;
-    this.#lookout = new Lookout(config);
+    this.#alerts = new Alerts(config);
     this.battlefield = new Battlefield(part(root, "field"), config.rules);
   }
 
@@ -32,8 +32,8 @@ export class View {
   show(frame, jumped) {
     if (jumped) this.battlefield.jump(frame);
     else this.battlefield.push(frame);
-    showLedger(this.#root, this.#config, frame);
-    return this.#lookout.watch(frame);
+    showHud(this.#root, this.#config, frame);
+    return this.#alerts.watch(frame);
   }
 
   /** @param {Order} order */

@@ -20,7 +20,7 @@ const GROUPS = {
 };
 
 /** The player as executor: their selection, and the buttons that give orders. */
-export class Desk {
+export class OrderPanel {
   #root;
   #rules;
   #battlefield;
@@ -54,7 +54,7 @@ export class Desk {
       },
       box: (box, more) => this.#select(this.#mobile(battlefield.within(box)), more),
     });
-    part(root, "desk").addEventListener("click", ({ target }) => {
+    part(root, "order-panel").addEventListener("click", ({ target }) => {
       const button = target.closest("button");
       if (button) this.#press(button.dataset);
     });
@@ -64,7 +64,7 @@ export class Desk {
   /** @param {Frame} frame */
   show(frame) {
     this.#frame = frame;
-    part(this.#root, "desk").disabled = false;
+    part(this.#root, "order-panel").disabled = false;
     this.#render();
   }
 

@@ -1,4 +1,4 @@
-"""One game's place on this server: its player's socket, its room and its log."""
+"""One game on this server: its player's socket, its room and its log."""
 
 import threading
 import time
@@ -14,7 +14,7 @@ from webapp.play import history, messages, votes
 from webapp.play.demonstration import Demonstration
 from webapp.play.feed import Entry, Feed, Sender
 from webapp.play.journal import Journal
-from webapp.play.messages import Allowance, Refused
+from webapp.play.messages import RateLimit, Refused
 from webapp.play.recorder import Condition, Recorder, Write
 from webapp.play.setup import Setup
 from webapp.play.tutorial import Tutorial
@@ -24,14 +24,14 @@ from webapp.storage.states import GameKind, Outcome, Pace, Reason
 
 @dataclass(frozen=True)
 class Threads:
-    """The three threads that all seats share."""
+    """The three threads that all game sessions share."""
 
     clock: Clock
     recorder: Recorder
     sender: Sender
 
 
-class Seat:
+class GameSession:
     """Has no room while it waits in the queue, or if its game was over when it was made."""
 
     def __init__(self, game: Game, entries: list[Entry], threads: Threads) -> None:
@@ -49,7 +49,7 @@ class Seat:
         self._client_holds = {Hold.HIDDEN: False, Hold.TYPING: False}
         self._ids = {(entry["kind"], entry["id"]) for entry in entries if "id" in entry}
         self._commands = sum(entry["kind"] == "command" for entry in entries)
-        self._allowance = Allowance(messages.COMMANDS_PER_WINDOW)
+        self._rate_limit = RateLimit(messages.COMMANDS_PER_WINDOW)
 
     def open(self, setup: Setup, server: str, on_end: Callable[[], None]) -> None:
         """Start the game's room."""
@@ -94,7 +94,7 @@ class Seat:
             room = self._running_room()
             if self._commands >= messages.MAX_COMMANDS:
                 raise Refused("too_many", f"A game takes up to {messages.MAX_COMMANDS} commands.")
-            self._allowance.spend()
+            self._rate_limit.spend()
             self._ids.add(("command", message.id))
             self._commands += 1
             command = Command(message.id, message.text, message.source)
@@ -138,7 +138,7 @@ class Seat:
     def finish_command(self, message: messages.FinishCommand) -> None:
         room, demonstration = self._running_room(), self._require_demonstration()
         with self._lock:
-            self._allowance.spend()
+            self._rate_limit.spend()
         self._threads.clock.post(room, partial(demonstration.finish_command, message.command))
 
     def hold(self, message: messages.SetHold) -> None:

@@ -1,14 +1,14 @@
 /** @import { Frame } from "../battlefield/types.js" */
 /** @import { Config } from "./types.js" */
 
-import { isSoldier } from "./ledger.js";
+import { isSoldier } from "./hud.js";
 
 const QUIET_TICKS = 750; // before the same alert is raised again
 const HOME_CELLS = 6; // a unit this near its hall is part of the base
 const PLURALS = { spearman: "spearmen", swordman: "swordmen", cavalry: "cavalry" };
 
 /** Finds the news in a game's frames. It knows only what the player can see. */
-export class Lookout {
+export class Alerts {
   #config;
   /** @type {Frame["units"]} The player's own, in the last frame. */
   #own = [];

@@ -2,7 +2,7 @@
 /** @import { Config, View } from "./types.js" */
 
 /**
- * @typedef {object} Situation What to tell the player about whether the game runs, and why not.
+ * @typedef {object} GameStatus What to tell the player about whether the game runs, and why not.
  * @property {string} status A word or two, always shown.
  * @property {string} tone A badge's class.
  * @property {string} [title] Shown on the field, with the rest.
@@ -16,9 +16,9 @@
  * @param {Config} config
  * @param {{link: Link, holds: string[], place?: number, over: boolean, closing: string}} state
  * @param {View["opening"]} opening
- * @returns {Situation}
+ * @returns {GameStatus}
  */
-export function situation(config, { link, holds, place, over, closing }, opening) {
+export function gameStatus(config, { link, holds, place, over, closing }, opening) {
   const minutes = Math.max(1, Math.round(config.abandonSeconds / 60));
   const limit = `A game that stands still for ${minutes} min counts as a loss.`;
   const paused = (title, more) => ({ status: "Paused", tone: "warning", title, ...more });

@@ -29,7 +29,7 @@ Loader = Callable[[str], Executor]
 Commands = Sequence[str | None]
 
 
-class Networks:
+class NetworkProcess:
     """With no child process, it decides in this one."""
 
     def __init__(self, load: Loader) -> None:
@@ -69,7 +69,7 @@ class Networks:
 
 @dataclass(frozen=True)
 class RemoteExecutor:
-    networks: Networks
+    networks: NetworkProcess
     name: str
 
     def decide(self, observations: Records, commands: Commands) -> Records:

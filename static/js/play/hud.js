@@ -10,7 +10,7 @@ export const isSoldier = (config, type) =>
   ![null, "peasant", "town_hall"].includes(config.rules.types[type].made_by);
 
 /** @type {(root: HTMLElement, config: Config, frame: Frame) => void} Gold, counts and time. */
-export function showLedger(root, config, frame) {
+export function showHud(root, config, frame) {
   const own = frame.units.filter((unit) => unit.owner === 0);
   const left = config.rules.tick_limit - frame.tick;
   setText(part(root, "gold"), String(frame.gold));
