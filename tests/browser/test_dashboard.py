@@ -49,7 +49,9 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     question.get_by_label("Options").fill("Left")
     expected_errors.append("status of 400")
     press("Save design")
-    expect(page.get_by_role("alert")).to_contain_text("questions.3: a choice needs at least two")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "Question 3, Options: a choice needs at least two"
+    )
     question.get_by_label("Options").fill("Left\nRight")
     press("Save design")
     expect(page.locator("#duration")).to_have_text("11 min")

@@ -19,7 +19,7 @@ def init_admin(app: Flask) -> None:
         watch,
     )
 
-    access.logins.init_app(app)
+    access.init_access(app)
     login.limiter.init_app(app)
     findings = (results, commands, downloads)
     for pages in (login, studies, designing, recruit, watch, participants, team, *findings):

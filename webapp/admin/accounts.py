@@ -3,14 +3,13 @@
 import secrets
 from functools import cache
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from webapp.refusal import Refusal
 from webapp.storage import audit
-from webapp.storage.columns import random_id
-from webapp.storage.models import Admin
+from webapp.storage.models import Admin, Login
 from webapp.study.design import NAME
 
 FIRST_ACCOUNT = "admin"
@@ -56,7 +55,7 @@ def set_password(session: Session, name: str, password: str, actor: str) -> Admi
         raise Refusal(f"A password needs at least {MIN_PASSWORD} characters.")
     account = _require(session, name)
     account.password_hash = generate_password_hash(password.strip())
-    account.login_token = random_id()
+    session.execute(delete(Login).filter_by(admin=account.name))
     audit.record(session, actor, "set password", None, account.name)
     return account
 

@@ -4,9 +4,11 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
-from flask_login import login_user, logout_user
+from flask_login import logout_user
+from flask_wtf.csrf import CSRFError
 
-from webapp.admin.access import Researcher
+from webapp.admin import unsent
+from webapp.admin.access import start_login
 from webapp.admin.accounts import authenticate
 from webapp.storage.database import database
 
@@ -22,13 +24,29 @@ def _address_and_name() -> str:
     return f"{get_remote_address()} {request.form.get('name', '').strip().lower()[:40]}"
 
 
+def _is_own_form() -> bool:
+    """Otherwise it is another page's, sent on because its session had ended."""
+    return "password" in request.form
+
+
 def _failed(response: Response) -> bool:
     return response.status_code == 401
 
 
 @blueprint.get("/login")
-def page() -> str:
-    return render_template("admin/login.html")
+def page(error: str | None = None) -> str:
+    kept = unsent.fields_to_keep(unsent.PREFIX if _is_own_form() else "")
+    name = request.form.get("name") if _is_own_form() else None
+    return render_template(
+        "admin/login.html", error=error, name=name, kept=kept, prefix=unsent.PREFIX
+    )
+
+
+@blueprint.errorhandler(CSRFError)
+def _form_of_an_earlier_session(_error: CSRFError) -> ResponseReturnValue:
+    if request.endpoint == "login.sign_in" and unsent.is_from_our_page() and not _is_own_form():
+        return page()
+    return unsent.refusal()
 
 
 @blueprint.post("/login")
@@ -37,15 +55,19 @@ def page() -> str:
 )
 @limiter.limit("100/hour", deduct_when=_failed, error_message=_THROTTLED)
 def sign_in() -> ResponseReturnValue:
+    if not _is_own_form():
+        return page()
     with database().read() as session:
         form = request.form
         account = authenticate(session, form.get("name", ""), form.get("password", ""))
     if account is None:
-        return render_template("admin/login.html", error="Wrong name or password."), 401
-    login_user(Researcher(account))
+        return page("Wrong name or password."), 401
     wanted = request.args.get("next", "")
     is_ours = wanted.startswith(("/admin/", "/preview/")) and wanted.isprintable()
-    return redirect(wanted if is_ours else url_for("studies.home"), 303)
+    target = wanted if is_ours else url_for("studies.home")
+    fields = unsent.fields_to_keep(unsent.PREFIX)
+    start_login(account.name, {"page": target, "fields": fields} if fields else None)
+    return redirect(target, 303)
 
 
 @blueprint.post("/logout")

@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from webapp.admin.access import actor, admin_blueprint, study_or_404
 from webapp.admin.census import take_census
+from webapp.admin.design_form import explain
 from webapp.identity import current_owner
 from webapp.play.lobby import lobby
 from webapp.refusal import Refusal
@@ -47,7 +48,7 @@ def create() -> ResponseReturnValue:
         design = parse_design(fields | {"title": request.form.get("title", "")})
         return _create(request.form.get("slug", ""), design)
     except Refusal as refusal:
-        return home(str(refusal)), 400
+        return home(explain(refusal).sentence), 400
 
 
 @blueprint.post("/import")

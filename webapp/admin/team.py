@@ -2,11 +2,10 @@
 
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import login_user
 from sqlalchemy import select
 
 from webapp.admin import accounts
-from webapp.admin.access import Researcher, actor, admin_blueprint
+from webapp.admin.access import actor, admin_blueprint, start_login
 from webapp.refusal import Refusal
 from webapp.storage.database import database
 from webapp.storage.models import AuditEntry
@@ -52,7 +51,7 @@ def change_password() -> ResponseReturnValue:
             account = accounts.set_password(session, name, form.get("new", ""), name)
     except Refusal as refusal:
         return page(error=str(refusal)), 400
-    login_user(Researcher(account))
+    start_login(account.name)
     flash("Your password has been changed, and your other browsers are signed out.")
     return redirect(url_for(".page"), 303)
 

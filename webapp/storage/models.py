@@ -245,8 +245,17 @@ class Admin(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     password_hash: Mapped[str]
-    # Named by the login cookie. A new password replaces it, which ends older logins.
-    login_token: Mapped[str] = mapped_column(unique=True, default=random_id)
+
+
+class Login(Base):
+    """One browser in which a researcher is signed in."""
+
+    __tablename__ = "logins"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)  # of the token in its cookie
+    admin: Mapped[str] = mapped_column(_part_of("admins.name"))
+    unsent: Mapped[dict[str, Any] | None]  # see webapp.admin.unsent
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class Server(Base):

@@ -10,7 +10,7 @@ from webapp.storage.columns import now
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study.checkpoints import check_copies, copy_checkpoints
-from webapp.study.design import NAME, Design, design_of
+from webapp.study.design import NAME, Design, design_of, stamp
 
 DEMO = "demo"
 
@@ -20,6 +20,10 @@ MOVES = {
     StudyStatus.OPEN: (StudyStatus.CLOSED,),
     StudyStatus.CLOSED: (StudyStatus.OPEN,),
 }
+
+
+class StaleDesign(Refusal):
+    """The page that asked showed an earlier design than the saved one."""
 
 
 def find_study(session: Session, slug: str) -> Study | None:
@@ -48,10 +52,15 @@ def create_study(session: Session, slug: str, design: Design, actor: str) -> Stu
     return study
 
 
-def redesign(session: Session, study: Study, design: Design, actor: str) -> None:
+def redesign(
+    session: Session, study: Study, design: Design, actor: str, seen: str | None = None
+) -> None:
+    """`seen` is the stamp of the design that the researcher started from."""
     session.refresh(study, with_for_update=True)
     if study.opened_at:
         raise Refusal(f"{study.slug} has been opened, so its design is frozen. Change a copy.")
+    if design != design_of(study):  # a form sent twice is no conflict
+        _check_seen(study, seen)
     own = Participant.study_id == study.id
     session.execute(delete(Participant).where(own, Participant.kind == ParticipantKind.PREVIEW))
     tried = session.scalar(select(Participant.id).where(own).limit(1))
@@ -62,9 +71,16 @@ def redesign(session: Session, study: Study, design: Design, actor: str) -> None
 
 
 def change_status(
-    session: Session, settings: Settings, study: Study, status: StudyStatus, actor: str
+    session: Session,
+    settings: Settings,
+    study: Study,
+    status: StudyStatus,
+    actor: str,
+    seen: str | None = None,
 ) -> None:
+    """`seen` is the stamp of the design that the researcher was shown."""
     session.refresh(study, with_for_update=True)
+    _check_seen(study, seen)
     if status == study.status:
         return
     if status not in MOVES[study.status]:
@@ -92,6 +108,11 @@ def close_if_full(session: Session, study: Study, newcomer: Participant) -> None
     )
     if study.status == StudyStatus.OPEN and session.scalar(finishers) == design.target_size:
         _set_status(session, study, StudyStatus.CLOSED, "target size")
+
+
+def _check_seen(study: Study, seen: str | None) -> None:
+    if seen not in (None, stamp(study)):
+        raise StaleDesign("Another design has been saved since this page was loaded.")
 
 
 def _set_status(session: Session, study: Study, status: StudyStatus, actor: str) -> None:

@@ -16,6 +16,20 @@ function markUnsaved() {
 form.addEventListener("input", markUnsaved);
 if (unsaved && !unsaved.hidden) markUnsaved();
 
+/** @param {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} control */
+function isEdited(control) {
+  if (control.type === "checkbox") return control.checked !== control.defaultChecked;
+  if (control.options) return [...control.options].some((o) => o.defaultSelected && !o.selected);
+  return control.value !== control.defaultValue;
+}
+
+// After Back, a browser puts earlier text in the fields again, with no input event.
+addEventListener("pageshow", () => {
+  setTimeout(() => {
+    if (unsaved && [...form.querySelectorAll("[name]")].some(isEdited)) markUnsaved();
+  });
+});
+
 document.querySelector("#add-question").addEventListener("click", () => {
   questions.append(document.querySelector("#new-question").content.cloneNode(true));
   questions.lastElementChild.querySelector("input").focus();

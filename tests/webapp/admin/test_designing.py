@@ -1,4 +1,5 @@
 import hashlib
+import re
 import shutil
 import tomllib
 
@@ -19,6 +20,8 @@ FORM = {
     "recruitment": "open",
     "opponents": "idle, simple:archer",
 }
+QUESTION = {f"question.{name}": "" for name in ("options", "low", "high", "required", "expected")}
+QUESTION |= {"question.id": "q", "question.text": "Why?", "question.kind": "scale"}
 
 
 def stored(server, slug):
@@ -42,16 +45,63 @@ def test_a_draft_can_be_edited_and_an_opened_study_cannot_even_once_closed(serve
 def test_a_wrong_field_is_named_and_the_rest_of_the_form_is_kept(researcher):
     slug = researcher.new_study("draft")
     for wrong, message in [
-        ({"executors": ["red"]}, "executors: should have at least 2"),
-        ({"opponents": "hard"}, "opponents.1: unknown player"),
-        ({"target_size": "many"}, "target_size: should be a whole number"),
+        ({"executors": ["red"]}, "Executors: should have at least 2"),
+        ({"opponents": "hard"}, "Opponents: unknown player"),
+        ({"target_size": "many"}, "Target size: should be a whole number"),
         ({"checkpoints": "mine"}, "as NAME = PATH"),
-        ({"checkpoints": "mine = /nowhere.safetensors"}, "/nowhere.safetensors"),
+        ({"checkpoints": "mine = /nowhere.safetensors"}, "Your own checkpoints: /nowhere"),
+        ({"checkpoints": "mine = /one\nmine = /two"}, "Your own checkpoints: /one and /two"),
+        ({"primary_outcome": "win_rate"}, "Primary outcome: a win rate needs 1 or more scored"),
+        ({"recruitment": "prolific"}, "Code when completed: Prolific needs"),
+        ({"exclusions.min_commands": -1}, "Exclude below this many commands: should be"),
+        (QUESTION | {"question.id": "a b"}, "Question 1, Id in the data: "),
+        (QUESTION | {"question.expected": "6"}, "Question 1, Right answer: must be one of"),
     ]:
         answer = researcher.post(f"/studies/{slug}/design", **FORM | wrong)
         assert answer.status_code == 400
         assert message in answer.text.partition("Nothing was saved.")[2].partition("</p>")[0]
+        assert message in answer.text.partition('id="fault">')[2].partition("</span>")[0]
+        assert 'aria-invalid="true"' in answer.text
         assert ">Agreed?</textarea>" in answer.text
+
+
+def stamp_on(page):
+    return re.search(r'name="seen" value="(\w+)"', page.text)[1]
+
+
+def test_the_later_of_two_who_save_is_told_keeps_their_text_and_may_then_save(server, researcher):
+    slug = researcher.new_study("draft")
+    path = f"/studies/{slug}/design"
+    form = FORM | {"seen": stamp_on(researcher.get(path))}
+    for _ in range(2):  # a double click
+        assert researcher.post(path, **form | {"consent": "The first's"}).ok
+    later = researcher.post(path, **form | {"consent": "The second"})
+    assert (later.status_code, stored(server, slug).design["consent"]) == (409, "The first's")
+    assert ">The second</textarea>" in later.text
+    assert "The first&#39;s" in later.text.partition('id="differences"')[2].partition("</dl>")[0]
+    assert researcher.post(path, **form | {"consent": "The second", "seen": stamp_on(later)}).ok
+    assert stored(server, slug).design["consent"] == "The second"
+
+
+def test_opening_freezes_only_the_design_that_is_on_the_screen(server, researcher):
+    slug = researcher.new_study("draft")
+    path, saved = f"/studies/{slug}/design", FORM | QUESTION
+    earlier = stamp_on(researcher.get(path))
+    shown = researcher.post(path, **saved)
+    assert "Obedience rating" in shown.text.partition('id="to-freeze"')[2].partition("</dl>")[0]
+    opening = saved | {"open": "yes", "freeze": "on", "seen": stamp_on(shown)}
+    for change, status in [
+        ({"seen": earlier}, 409),
+        ({"target_size": 11}, 409),
+        ({"executors": ["red", "bc"]}, 409),
+        ({"question.required": "yes"}, 409),
+        ({"exclusions.failed_check": "yes"}, 409),
+        ({"freeze": None}, 400),
+    ]:
+        assert researcher.post(path, **opening | change).status_code == status, change
+        assert stored(server, slug).status == "draft"
+    assert researcher.post(path, **opening).ok
+    assert stored(server, slug).status == "open"
 
 
 def test_the_executors_cannot_change_under_pilots_who_have_played_them(server, researcher):
