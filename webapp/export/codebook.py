@@ -21,6 +21,7 @@ _SPREADSHEET_SAFE = (
     "formula (starting with =, +, -, @, a tab or a line break) has one apostrophe added in front. "
     "So has any such part that follows a semicolon, a tab or a line break."
 )
+_ITEMS = "As the design now has them. Each row of questionnaires.csv has the wording it answered."
 _RAW = "Text is exactly as typed, so a spreadsheet may run some of it as a formula."
 
 
@@ -42,7 +43,11 @@ def codebook(design: Design, tables: Sequence[Table], raw: bool) -> str:
             (f"`{question.id}`", markdown.plain(question.text), markdown.plain(_answers(question)))
             for question in design.questions
         ]
-        blocks += ["## Questionnaire items", markdown.table(("Id", "Wording", "Answers"), items)]
+        blocks += [
+            "## Questionnaire items",
+            _ITEMS,
+            markdown.table(("Id", "Wording", "Answers"), items),
+        ]
     return markdown.document(blocks)
 
 

@@ -5,6 +5,7 @@ Each sentence is built from the fact that it states, and is left out when that f
 
 import platform
 import textwrap
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 from importlib.metadata import version
@@ -20,9 +21,11 @@ from webapp.export.codebook import Digest
 from webapp.export.game_tables import GAMES
 from webapp.export.sample import count_participants, sample_section
 from webapp.export.schema import Table
-from webapp.storage.models import AuditEntry, Game, Participant, Study
+from webapp.storage.models import AuditEntry, DesignVersion, Game, Participant, Recruitment, Study
 from webapp.storage.states import GameStatus, World
+from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design, design_of
+from webapp.study.places import has_fixed_places
 from webapp.worlds import TITLES
 
 _LIBRARIES = ("grounded-play", "numpy", "scipy", "choix", "matplotlib")
@@ -36,8 +39,9 @@ def methods(
     taken_at: datetime,
     digests: Mapping[Table, Digest],
 ) -> str:
-    design = design_of(study)
     cohort = Cohort(study.id, analysis.kind)
+    versions = _versions(session, cohort)
+    design = versions[max(versions)] if versions else design_of(study)
     warning = WARNINGS.get(analysis.kind)
     return markdown.document(
         [
@@ -45,24 +49,66 @@ def methods(
             warning and f"**{warning}.**",
             f"Study `{study.slug}` ({study.status}), as it stood at {markdown.time(taken_at)}.",
             "## Design",
+            _version_note(session, cohort, versions),
             _plan(design),
             _settings(design),
             _history(session, study, cohort),
             "## Participants",
-            *sample_section(session, study, analysis),
+            *sample_section(session, study, design, analysis),
             _play(session, design, cohort, analysis),
             *_section("Analysis", _analysis(analysis)),
             *_section("Results", _results(design, analysis.results)),
             "## Versions and hashes",
             *_provenance(session, study, cohort, digests),
             "## Consent text",
-            textwrap.indent(design.consent, "    "),
+            *_consent(session, cohort, versions or {1: design}),
         ]
     )
 
 
 def _section(title: str, blocks: list[str | None]) -> list[str | None]:
     return [f"## {title}", *blocks] if any(blocks) else []
+
+
+def _versions(session: Session, cohort: Cohort) -> dict[int, Design]:
+    """The designs that these participants consented to. Only pilots and bots can have several."""
+    taken = select(Participant.design_version).where(cohort.enrolled)
+    stored = select(DesignVersion).where(
+        DesignVersion.study_id == cohort.study_id, DesignVersion.number.in_(taken)
+    )
+    versions = session.scalars(stored.order_by(DesignVersion.number))
+    return {each.number: Design.model_validate(each.design) for each in versions}
+
+
+def _version_note(session: Session, cohort: Cohort, versions: Mapping[int, Design]) -> str:
+    unknown = count_participants(session, cohort.enrolled, Participant.design_version.is_(None))
+    return wording.sentences(
+        [
+            f"Participants took {len(versions)} versions of the design, and version "
+            f"{max(versions)} is described here. participants.csv gives each one's."
+            if len(versions) > 1
+            else None,
+            f"The design was not recorded for {wording.counted(unknown, 'participant')}, and may "
+            "have differed."
+            if unknown
+            else None,
+        ]
+    )
+
+
+def _consent(session: Session, cohort: Cohort, versions: Mapping[int, Design]) -> list[str | None]:
+    numbers = defaultdict(list)
+    for number, design in versions.items():
+        numbers[design.consent].append(str(number))
+    blocks: list[str | None] = []
+    for text, shown_in in numbers.items():
+        blocks.append(f"In version {wording.listed(shown_in)}:" if len(numbers) > 1 else None)
+        blocks.append(textwrap.indent(text, "    "))
+    recruited = exists().where(Recruitment.participant_id == Participant.id)
+    if count_participants(session, cohort.enrolled, recruited):
+        blocks.append("This release adds the following for anyone who comes from Prolific:")
+        blocks.append(textwrap.indent(PROLIFIC_NOTICE, "    "))
+    return blocks
 
 
 def _plan(design: Design) -> str:
@@ -92,7 +138,7 @@ def _settings(design: Design) -> str:
         "Primary outcome": f"`{design.primary_outcome}`",
         "Recruitment": design.recruitment,
         "Planned participants": design.target_size,
-        "Planned stopping": "at that size" if design.close_at_target else "by the researcher",
+        "Planned stopping": "at that size" if has_fixed_places(design) else "by the researcher",
     }
     return markdown.table(("Setting", "Value"), [row for row in settings.items() if row[1]])
 

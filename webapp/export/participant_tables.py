@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from webapp.export.schema import Column, Table
 from webapp.storage.models import Answer, Participant, Ranking, Recruitment
-from webapp.storage.states import ParticipantKind, Step
+from webapp.storage.states import IdProblem, ParticipantKind, Step
 from webapp.study.exclusion_categories import exclusion_category
 
 _ID = Column("participant_id", "string", "A random id for the participant.", Participant.id)
@@ -88,6 +88,30 @@ PARTICIPANTS = Table(
             Participant.finished_at,
             empty="not finished",
         ),
+        Column(
+            "design_version",
+            "integer",
+            "The version of the design that they consented to, from 1. It can change in a pilot.",
+            Participant.design_version,
+            empty="not recorded",
+        ),
+        Column(
+            "id_problem",
+            "string",
+            "What is wrong with their Prolific id. It does not exclude them.",
+            Participant.id_problem,
+            values={
+                IdProblem.REPEATED: "an earlier record has the same id",
+                IdProblem.PLACEHOLDER: "the link held no real id",
+            },
+            empty="nothing",
+        ),
+        Column(
+            "lapsed",
+            "boolean",
+            "Whether they went idle and lost their place.",
+            Participant.lapsed,
+        ),
     ),
 )
 
@@ -116,6 +140,16 @@ QUESTIONNAIRES = Table(
         Column("question", "string", "The item's id. The codebook lists them.", Answer.question),
         Column("answer", "string", "As chosen or typed.", Answer.value, empty="skipped"),
         Column("answered_at", "datetime", "When the answer was saved.", Answer.created_at),
+        Column(
+            "wording", "string", "The item as it was asked.", Answer.wording, empty="not recorded"
+        ),
+        Column(
+            "choices",
+            "string",
+            "The options offered, or the scale's ends, one a line.",
+            Answer.choices,
+            empty="free text, or not recorded",
+        ),
     ),
 )
 

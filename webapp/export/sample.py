@@ -11,16 +11,18 @@ from webapp.analysis.wording import counted, listed, sentences
 from webapp.export import markdown
 from webapp.export.participant_tables import STEPS
 from webapp.storage.models import AuditEntry, Game, Participant, Study
-from webapp.storage.states import GameStatus, ParticipantKind
-from webapp.study.design import Design, design_of
+from webapp.storage.states import GameStatus, IdProblem, ParticipantKind
+from webapp.study.design import Design
 from webapp.study.exclusion_categories import RULE_ACTOR, exclusion_category
 from webapp.study.orders import executor_orders, has_dropped_out
 
 _NEVER_PLAYED = "before their first game"
 
 
-def sample_section(session: Session, study: Study, analysis: Analysis) -> list[str | None]:
-    cohort, design = Cohort(study.id, analysis.kind), design_of(study)
+def sample_section(
+    session: Session, study: Study, design: Design, analysis: Analysis
+) -> list[str | None]:
+    cohort = Cohort(study.id, analysis.kind)
     analysed = analysis.results.participants
     return [
         markdown.table((NAMES[cohort.kind].capitalize(), "Count"), _flow(session, study, cohort)),
@@ -30,6 +32,7 @@ def sample_section(session: Session, study: Study, analysis: Analysis) -> list[s
                 if analysed
                 else None,
                 _others(session, cohort),
+                *_id_problems(session, cohort),
             ]
         ),
         _rules(design, analysis),
@@ -93,6 +96,18 @@ def _others(session: Session, cohort: Cohort) -> str | None:
     if cohort.kind != ParticipantKind.HUMAN or not others:
         return None
     return f"Not counted here: {listed(others)}."
+
+
+def _id_problems(session: Session, cohort: Cohort) -> list[str]:
+    problems = {
+        IdProblem.REPEATED: "with the Prolific id of an earlier record",
+        IdProblem.PLACEHOLDER: "with no real Prolific id",
+    }
+    return [
+        f"Not excluded: {counted(count, 'record')} {described}."
+        for problem, described in problems.items()
+        if (count := count_participants(session, cohort.counted, Participant.id_problem == problem))
+    ]
 
 
 def _rules(design: Design, analysis: Analysis) -> str:

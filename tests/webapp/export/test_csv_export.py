@@ -16,7 +16,7 @@ from webapp.export.csv_text import as_text
 from webapp.export.delivery import stream_archive, write_folder
 from webapp.export.episodes import by_step
 from webapp.storage import states
-from webapp.storage.models import AuditEntry, Command, Participant, Recruitment, Vote
+from webapp.storage.models import Answer, AuditEntry, Command, Participant, Recruitment, Vote
 from webapp.storage.states import ParticipantKind
 
 PLAIN = ['say "go", then wait', "造兵 🐉", " two\r\nlines ", "NA", "'tis time", "a=b", "007"]
@@ -171,7 +171,22 @@ def test_an_unknown_study_or_data_folder_is_named_in_one_line(lab, tmp_path):
     assert not lab.out.exists()
 
 
-@pytest.mark.parametrize("choices", ["Step", "GameStatus", "Outcome", "Reason", "Pace", "Source"])
+def test_answers_carry_their_wording_and_participants_their_marks(lab):
+    lab.add(1)
+    lab.execute(
+        update(Answer).values(wording="As asked?", choices="Yes\nNo"),
+        update(Participant).values(design_version=2, id_problem="repeated", lapsed=True),
+    )
+    lab.run("export")
+    asked = {(row["wording"], row["choices"]) for row in lab.rows("questionnaires")}
+    assert asked == {("As asked?", "Yes\nNo")}
+    (row,) = lab.rows("participants")
+    assert (row["design_version"], row["id_problem"], row["lapsed"]) == ("2", "repeated", "true")
+
+
+@pytest.mark.parametrize(
+    "choices", ["IdProblem", "Step", "GameStatus", "Outcome", "Reason", "Pace", "Source"]
+)
 def test_every_stored_value_has_a_meaning_in_the_codebook(choices):
     described = [set(column.values) for table in DATA_TABLES for column in table.columns]
     assert set(getattr(states, choices)) in described

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, insert, select, update
 
 from webapp.analysis.cohort import Cohort
 from webapp.analysis.latex import latex_table
@@ -11,7 +11,16 @@ from webapp.analysis.queries import read_analysis
 from webapp.export.methods import methods
 from webapp.refusal import Refusal
 from webapp.storage.columns import now
-from webapp.storage.models import Game, Participant, Ranking, Rating, Study, Vote
+from webapp.storage.models import (
+    DesignVersion,
+    Game,
+    Participant,
+    Ranking,
+    Rating,
+    Recruitment,
+    Study,
+    Vote,
+)
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study import exclusions
 from webapp.study.catalogue import change_status
@@ -23,12 +32,12 @@ BARE = {"executors": ("red", "bc"), "scored_games": 0, "tutorial": False, "quest
 CHECK = {"id": "check", "text": "Choose 2", "expected": "2"}
 
 
-def written(lab):
-    """The methods, up to the consent text, and then the LaTeX table."""
+def written(lab, consent=False):
+    """The methods, and then the LaTeX table."""
     with lab.database.read() as session:
         analysis = read_analysis(session, Cohort(lab.study.id, ParticipantKind.HUMAN))
         text = methods(session, session.get(Study, lab.study.id), analysis, now(), {})
-    return text.partition("## Consent text")[0] + latex_table(analysis)
+    return (text if consent else text.partition("## Consent text")[0]) + latex_table(analysis)
 
 
 def decide(lab, change, person, reason):
@@ -62,6 +71,10 @@ def ended(**ending):
 
 def more(people, kind=ParticipantKind.HUMAN, commands=0):
     return lambda lab: lab.add(people, kind, commands)
+
+
+def marked(problem):
+    return lambda lab: lab.execute(update(Participant).values(id_problem=problem))
 
 
 def nothing(_lab):
@@ -103,6 +116,8 @@ FEATURES = [
     ("reopened", {}, lambda lab: move(lab, *map(StudyStatus, ("open", "closed", "open")))),
     ("withdrew", {}, lambda lab: erase(lab.database, lab.people()[0], "participant", print)),
     ("erased by a researcher", {}, lambda lab: erase(lab.database, lab.people()[0], "ada", print)),
+    ("of an earlier record", {}, marked("repeated")),
+    ("no real prolific id", {}, marked("placeholder")),
     ("excluded. rule", {}, lambda lab: break_a_rule(lab, lab.people()[0])),
 ]
 
@@ -119,6 +134,42 @@ def test_a_feature_is_mentioned_only_by_a_study_that_has_it(bare, new_lab, words
 def test_a_check_that_excludes_nobody_is_no_rule(new_lab):
     lab = new_lab(**BARE | {"questions": [CHECK], "exclusions": {"failed_check": False}})
     assert "The design has no exclusion rule." in written(lab)
+
+
+def test_a_prolific_study_is_not_said_to_stop_at_its_size(bare, new_lab):
+    lab = new_lab(**BARE, recruitment="prolific", completion_codes={"completed": "C"})
+    assert "| planned stopping | at that size |" in bare
+    assert "| Planned stopping | by the researcher |" in written(lab)
+
+
+def test_the_design_and_consent_are_those_that_the_participants_had(new_lab):
+    lab = new_lab(**BARE, consent="Newest terms", seed=3)
+    lab.add(3)
+    first, second, _ = lab.people()
+    for number, consent in enumerate(("Old terms", "Newer terms"), 1):
+        design = lab.study.design | {"consent": consent, "seed": number}
+        lab.execute(
+            insert(DesignVersion).values(study_id=lab.study.id, number=number, design=design)
+        )
+    lab.execute(update(Participant).values(design_version=1))
+    text = written(lab, consent=True)
+    assert "| Scenario seed | 1 |" in text and "Old terms" in text
+    assert not any(words in text for words in ("New", "versions of", "not recorded", "Prolific"))
+
+    ids = {"prolific_pid": "p", "prolific_study_id": "", "prolific_session_id": ""}
+    lab.execute(
+        update(Participant).filter_by(id=first).values(design_version=None),
+        update(Participant).filter_by(id=second).values(design_version=2),
+        insert(Recruitment).values(participant_id=second, **ids),
+    )
+    text = written(lab, consent=True)
+    for expected in (
+        "took 2 versions of the design, and version 2 is described here",
+        "not recorded for 1 participant",
+        "In version 1:\n\n    Old terms\n\nIn version 2:\n\n    Newer terms",
+        "Your Prolific id.",
+    ):
+        assert expected in text
 
 
 def test_a_study_that_nobody_took_describes_no_analysis(lab):
