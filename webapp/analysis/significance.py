@@ -69,11 +69,13 @@ def _enumerated_null(patterns: _TiePatterns) -> tuple[Integers, Floats] | None:
     columns = len(patterns[0])
     sums, chances = np.array(patterns[:1]), np.ones(1)
     budget = _ENUMERATION_BUDGET
+    remaining = sum(len(_arrangements(pattern)) for pattern in patterns[1:])
     for pattern in patterns[1:]:
-        arrangements = _arrangements(pattern)
-        budget -= len(sums) * len(arrangements)
-        if budget < 0:
+        if len(sums) * remaining > budget:  # the sums only grow in number, so give up early
             return None
+        arrangements = _arrangements(pattern)
+        remaining -= len(arrangements)
+        budget -= len(sums) * len(arrangements)
         # The statistic ignores the order of the columns, so sorted vectors can be merged.
         reached = np.sort((sums[:, None] + arrangements).reshape(-1, columns), axis=1)
         order = np.lexsort(reached.T)
@@ -92,10 +94,11 @@ def _arrangements(pattern: tuple[int, ...]) -> NDArray[np.int8]:
 @lru_cache(maxsize=16)
 def _sampled_null(patterns: _TiePatterns) -> Integers:
     rng = np.random.default_rng(0)
-    sums = np.zeros((PERMUTATIONS, len(patterns[0])), dtype=np.int64)
+    sums = np.zeros((PERMUTATIONS, len(patterns[0])), dtype=np.int16)
     for pattern in patterns:
-        sums += rng.choice(_arrangements(pattern), PERMUTATIONS)
-    squares: Integers = (sums**2).sum(axis=1)
+        arrangements = _arrangements(pattern)
+        sums += arrangements.take(rng.integers(len(arrangements), size=PERMUTATIONS), axis=0)
+    squares: Integers = (sums.astype(np.int64) ** 2).sum(axis=1)
     return squares
 
 

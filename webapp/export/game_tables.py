@@ -98,11 +98,11 @@ GAMES = Table(
         Column(
             "pace",
             "string",
-            "When the clock ran.",
+            "When the clock runs.",
             Game.pace,
             values={
                 Pace.REALTIME: "all the time",
-                Pace.TYPING: "except while the player typed",
+                Pace.TYPING: "except while the player types",
                 Pace.STEP: "one decision at a time",
             },
         ),

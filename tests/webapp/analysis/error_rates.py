@@ -55,8 +55,5 @@ def show(title, rates):
 if __name__ == "__main__":
     for people in (8, 12, 30):
         show(f"coverage, {people} people", coverage(people, 2000))
-    for people in (8, 16, 40):
-        for executors in (2, 4, 8):
-            show(
-                f"{people} people, {executors} executors", false_positives(people, executors, 2000)
-            )
+    for people, executors in ((8, 2), (8, 4), (8, 8), (20, 3), (40, 2), (40, 4)):
+        show(f"{people} people, {executors} executors", false_positives(people, executors, 2000))
