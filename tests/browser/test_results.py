@@ -167,3 +167,19 @@ def test_one_participant_gets_values_but_no_interval_or_test(page, server, resea
     with page.expect_download() as download:
         page.get_by_role("link", name="PDF: Each executor's win rate").click()
     assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_an_exclusion_is_exported_by_its_category_alone(page, server, researcher):
+    slug = made_up_study(server, researcher, 1)
+    sign_in(page, server, f"/studies/{slug}/participants/{participants(server, slug)[0].id}")
+    page.get_by_label("Category").select_option("Not eligible")
+    page.get_by_label("Reason").fill("Zebedee is my cousin")
+    page.get_by_role("button", name="Exclude participant").click()
+    expect(page.get_by_text("Zebedee is my cousin").first).to_be_visible()
+
+    page.get_by_role("link", name="Results").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV only").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        exported = pd.read_csv(archive.open("participants.csv"))
+    assert list(exported.exclusion_reason) == ["Not eligible"]

@@ -28,6 +28,7 @@ from webapp.storage.models import (
 )
 from webapp.study import erasure, exclusions
 from webapp.study.design import design_of
+from webapp.study.exclusion_categories import CATEGORIES, with_category
 from webapp.study.text import checked_text
 
 blueprint = admin_blueprint("participants")
@@ -109,6 +110,7 @@ def page(slug: str, participant_id: str) -> str:
             ranking=session.scalars(ranking).all(),
             answers=sorted(answers, key=lambda answer: answer.created_at),
             flags=find_flags(session, [participant.id]),
+            categories=CATEGORIES,
             decisions=session.scalars(decisions.order_by(AuditEntry.id)).all(),
         )
 
@@ -116,9 +118,12 @@ def page(slug: str, participant_id: str) -> str:
 @blueprint.post(f"{ONE}/<any(exclude, restore):decision>")
 def decide(slug: str, participant_id: str, decision: str) -> ResponseReturnValue:
     change = exclusions.exclude if decision == "exclude" else exclusions.restore
+    reason = request.form.get("reason", "")
+    if decision == "exclude" and "category" in request.form:
+        reason = with_category(request.form["category"], reason)
     with database().write() as session:
         _, participant = _find(session, slug, participant_id)
-        change(session, participant, request.form.get("reason", ""), actor())
+        change(session, participant, reason, actor())
     flash(f"The participant has been {decision}d.")
     return redirect(url_for(".page", slug=slug, participant_id=participant_id), 303)
 

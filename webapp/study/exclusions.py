@@ -9,6 +9,7 @@ from webapp.storage.models import Command, Game, Participant, Study
 from webapp.storage.states import ParticipantKind
 from webapp.study import places
 from webapp.study.design import Exclusions
+from webapp.study.exclusion_categories import RULE_ACTOR
 from webapp.study.text import checked_text
 
 MAX_REASON = 500
@@ -18,7 +19,7 @@ def apply_rules(session: Session, rules: Exclusions, participant: Participant) -
     if participant.exclusion or participant.kind == ParticipantKind.PREVIEW:
         return
     if reason := _broken_rule(session, rules, participant):
-        exclude(session, participant, f"Rule: {reason}", "exclusion rule")
+        exclude(session, participant, f"Rule: {reason}", RULE_ACTOR)
 
 
 def exclude(session: Session, participant: Participant, reason: str, actor: str) -> None:
