@@ -73,8 +73,8 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     expect(page.get_by_text("Nobody is taking the study")).to_be_visible()
     volunteer = Visitor(server, "by-hand", invite=code).go_to("game")
     with volunteer.connect() as game:
-        page.get_by_role("link", name="Spectate").wait_for()  # the page was not reloaded
         game.command("build a stable")
+        page.get_by_role("link", name="Spectate").wait_for()  # the page was not reloaded
         game.resign()
     assert "Which hand do you type with?" in volunteer.open().go_to("questions").text
     volunteer.take_step()

@@ -44,7 +44,7 @@ def test_help_lists_every_command_without_loading_torch():
     assert all(f"\n  {name} " in ran.stdout for name in ("serve", "bots", "export", "study"))
 
 
-@pytest.mark.parametrize("name", ["serve", "bots", "study", "admin", "backup"])
+@pytest.mark.parametrize("name", ["serve", "bots", "study", "admin", "backup", "restore"])
 def test_every_command_and_option_for_running_a_study_is_documented(name):
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     command = main.get_command(click.Context(main), name)

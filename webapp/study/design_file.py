@@ -37,7 +37,7 @@ def read_design(content: bytes, folder: Path) -> tuple[str | None, Design]:
     except UnicodeDecodeError as error:
         raise Refusal("the file is not UTF-8; save it again with that encoding") from error
     except tomllib.TOMLDecodeError as error:
-        raise Refusal(f"the file is not valid TOML: {error}{_advice(str(error))}") from error
+        raise Refusal(f"the file is not valid TOML: {error}{_advice(str(error), text)}") from error
     except (RecursionError, ValueError) as error:
         raise Refusal("the file holds a value that is too long or too deeply nested") from error
     design = parse_design({name: value for name, value in fields.items() if name != "slug"})
@@ -53,7 +53,11 @@ def write_design(slug: str, design: Design) -> str:
     return tomlkit.dumps({"slug": slug} | fields)
 
 
-def _advice(error: str) -> str:
+def _advice(error: str, text: str) -> str:
+    if "\xa0" in _TEXT.sub("", text):
+        return "; retype the no-break spaces, which come with text copied from a web page"
+    if re.search("\r(?!\n)", text):
+        return "; save it with Windows or Unix line endings"
     if re.search("hex value|Unescaped", error):
         return "; write a path in single quotes"
     if re.search("Invalid value|Expected newline|Unclosed array", error):
