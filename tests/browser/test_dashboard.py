@@ -74,6 +74,7 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     volunteer = Visitor(server, "by-hand", invite=code).go_to("game")
     with volunteer.connect() as game:
         game.command("build a stable")
+        game.send("hold", {"reason": "pause", "on": True})
         page.get_by_role("link", name="Spectate").wait_for()  # the page was not reloaded
         game.resign()
     assert "Which hand do you type with?" in volunteer.open().go_to("questions").text
