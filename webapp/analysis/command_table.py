@@ -96,6 +96,6 @@ def read_command_table(session: Session, cohort: Cohort) -> CommandTable:
 
 
 def _badness(row: Wording) -> tuple[bool, float, int, str, str]:
-    # One imagined vote each way puts "0 of 9 followed" ahead of "0 of 1".
+    # Laplace smoothing sorts "0 of 9 followed" ahead of "0 of 1".
     share = (row.followed + 1) / (row.votes + 2)
     return (row.votes == 0, share, -row.given, row.folded, row.executor)

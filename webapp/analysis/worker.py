@@ -1,4 +1,4 @@
-"""Slow work in a process of its own, where it cannot hold the lock that the game clock needs."""
+"""Runs slow jobs in another process, so that they never hold the GIL against the game clock."""
 
 import contextlib
 import multiprocessing
@@ -56,11 +56,11 @@ def _serve(connection: Connection) -> None:
 @dataclass(frozen=True)
 class Answer(Generic[T]):
     value: T
-    asked_at: float  # its snapshot is no older
+    asked_at: float  # the data is at least this recent
 
 
 class Worker:
-    """Runs one job at a time, and keeps the newest answer to each question."""
+    """Runs one job at a time, and caches the newest result under each key."""
 
     def __init__(self) -> None:
         self._connection: Connection | None = None
@@ -87,7 +87,7 @@ class Worker:
             asked = self._asked.get(key)
         if asked and wait([asked], patience).done:
             with self._lock:
-                if self._asked.get(key) is asked:  # it failed, and this is the report of that
+                if self._asked.get(key) is asked:  # the job failed: let the next call retry it
                     del self._asked[key]
             asked.result()
         return self._answers.get(key)
@@ -120,5 +120,5 @@ class Worker:
 def _has_ended(connection: Connection) -> bool:
     try:
         return connection.poll()
-    except BrokenPipeError:  # how Windows says the same
+    except BrokenPipeError:  # Windows raises instead of reporting the end as readable
         return True
