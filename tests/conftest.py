@@ -17,7 +17,7 @@ from sqlalchemy import NullPool, create_engine
 
 from tests import forking
 from tests.webapp.visitors import Researcher
-from webapp.settings import Settings
+from webapp.core.settings import Settings
 from webapp.storage.database import Database
 
 ROOT = Path(__file__).parent.parent

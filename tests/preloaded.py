@@ -8,7 +8,8 @@ gc.disable()
 
 from agent.policy.registry import load_executor  # noqa: E402
 from game_server.minirts.game import warm_up  # noqa: E402
-from webapp import cli, server, startup  # noqa: E402, F401
+from webapp import cli  # noqa: E402
+from webapp.server import process, startup  # noqa: E402, F401
 
 warm_up()
 load_executor("red")

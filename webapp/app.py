@@ -7,15 +7,15 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from webapp.admin import init_admin
-from webapp.errors import init_errors
-from webapp.guards import init_guards, limit_addresses
-from webapp.monitoring import init_monitoring
-from webapp.paths import STATIC
+from webapp.admin.register import init_admin
+from webapp.core.paths import STATIC
+from webapp.core.settings import Settings
 from webapp.play.register import init_play
-from webapp.settings import Settings
 from webapp.storage.schema import open_data_folder
 from webapp.study.routes import init_study
+from webapp.web.errors import init_errors
+from webapp.web.guards import init_guards, limit_addresses
+from webapp.web.monitoring import init_monitoring
 
 
 def create_app(settings: Settings) -> Flask:

@@ -7,7 +7,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage import audit
 from webapp.storage.models import Admin, Login
 from webapp.study.design import NAME

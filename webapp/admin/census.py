@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind, Step
-from webapp.study.orders import has_dropped_out
+from webapp.study.counterbalancing import has_dropped_out
 
 STANDINGS = ("finished", "active", "dropped out", "excluded")
 

@@ -9,13 +9,13 @@ from typing import Any, Protocol, Self, TypeVar
 from flask import abort, current_app, render_template, request, url_for
 from sqlalchemy import func, select
 
-from webapp.admin.access import study_or_404
 from webapp.analysis import wording
 from webapp.analysis.cohort import NAMES, WARNINGS, Cohort
 from webapp.analysis.worker import Answer, Worker
 from webapp.storage.database import database
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind
+from webapp.study.catalogue import study_or_404
 from webapp.study.design import design_of
 
 # After this long a page is sent with what there is, and its script fetches the rest.

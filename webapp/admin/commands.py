@@ -4,10 +4,10 @@ from functools import partial
 
 from flask import abort, request
 
-from webapp.admin.access import admin_blueprint
 from webapp.admin.cohort_view import CohortView
 from webapp.analysis import jobs
-from webapp.settings import settings
+from webapp.core.settings import settings
+from webapp.web.access import admin_blueprint
 
 blueprint = admin_blueprint("commands")
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from werkzeug.datastructures import MultiDict
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.states import World
 from webapp.study.design import Design, checkpoints_by_name, parse_design
 

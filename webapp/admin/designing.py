@@ -6,19 +6,20 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webapp.admin import design_form
-from webapp.admin.access import actor, admin_blueprint, study_or_404
-from webapp.admin.unsent import sent_form
 from webapp.analysis.power import simulated_power
-from webapp.refusal import Refusal
-from webapp.settings import settings
+from webapp.core.refusal import Refusal
+from webapp.core.settings import settings
+from webapp.games.worlds import executor_names
 from webapp.storage.database import database
 from webapp.storage.states import StudyStatus
 from webapp.study import catalogue
+from webapp.study.catalogue import study_or_404
 from webapp.study.checkpoints import check_sources
+from webapp.study.counterbalancing import williams_square
 from webapp.study.design import Design, design_of, stamp
-from webapp.study.orders import williams_square
 from webapp.study.schedule import expected_minutes
-from webapp.worlds import executor_names
+from webapp.web.access import actor, admin_blueprint
+from webapp.web.unsent_forms import sent_form
 
 blueprint = admin_blueprint("designing")
 

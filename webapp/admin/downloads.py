@@ -2,14 +2,15 @@
 
 from flask import Response, abort, request
 
-from webapp.admin.access import actor, admin_blueprint, study_or_404
+from webapp.core.settings import settings
 from webapp.export.bundle import Request
 from webapp.export.delivery import stream_archive
 from webapp.export.episodes import episode_lines
-from webapp.settings import settings
 from webapp.storage import audit
 from webapp.storage.database import database
 from webapp.storage.models import Game, Participant
+from webapp.study.catalogue import study_or_404
+from webapp.web.access import actor, admin_blueprint
 
 blueprint = admin_blueprint("downloads")
 

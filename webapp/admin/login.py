@@ -7,10 +7,10 @@ from flask_limiter.util import get_remote_address
 from flask_login import logout_user
 from flask_wtf.csrf import CSRFError
 
-from webapp.admin import unsent
-from webapp.admin.access import start_login
 from webapp.admin.accounts import authenticate
 from webapp.storage.database import database
+from webapp.web import unsent_forms
+from webapp.web.access import start_login
 
 blueprint = Blueprint("login", __name__, url_prefix="/admin")
 
@@ -35,18 +35,22 @@ def _failed(response: Response) -> bool:
 
 @blueprint.get("/login")
 def page(error: str | None = None) -> str:
-    kept = unsent.fields_to_keep(unsent.PREFIX if _is_own_form() else "")
+    kept = unsent_forms.fields_to_keep(unsent_forms.PREFIX if _is_own_form() else "")
     name = request.form.get("name") if _is_own_form() else None
     return render_template(
-        "admin/login.html", error=error, name=name, kept=kept, prefix=unsent.PREFIX
+        "admin/login.html", error=error, name=name, kept=kept, prefix=unsent_forms.PREFIX
     )
 
 
 @blueprint.errorhandler(CSRFError)
 def _form_of_an_earlier_session(_error: CSRFError) -> ResponseReturnValue:
-    if request.endpoint == "login.sign_in" and unsent.is_from_our_page() and not _is_own_form():
+    if (
+        request.endpoint == "login.sign_in"
+        and unsent_forms.is_from_our_page()
+        and not _is_own_form()
+    ):
         return page()
-    return unsent.refusal()
+    return unsent_forms.refusal()
 
 
 @blueprint.post("/login")
@@ -65,7 +69,7 @@ def sign_in() -> ResponseReturnValue:
     wanted = request.args.get("next", "")
     is_ours = wanted.startswith(("/admin/", "/preview/")) and wanted.isprintable()
     target = wanted if is_ours else url_for("studies.home")
-    fields = unsent.fields_to_keep(unsent.PREFIX)
+    fields = unsent_forms.fields_to_keep(unsent_forms.PREFIX)
     start_login(account.name, {"page": target, "fields": fields} if fields else None)
     return redirect(target, 303)
 

@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from webapp.admin.access import actor, admin_blueprint, study_or_404
 from webapp.admin.census import STANDINGS, standing
 from webapp.admin.flags import find_flags, is_flagged
 from webapp.admin.watch import KINDS, chosen_kind
@@ -27,9 +26,11 @@ from webapp.storage.models import (
     Vote,
 )
 from webapp.study import erasure, exclusions
+from webapp.study.catalogue import study_or_404
 from webapp.study.design import design_of
 from webapp.study.exclusion_categories import CATEGORIES, with_category
 from webapp.study.text import checked_text
+from webapp.web.access import actor, admin_blueprint
 
 blueprint = admin_blueprint("participants")
 

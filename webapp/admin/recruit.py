@@ -5,12 +5,13 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from webapp.admin.access import actor, admin_blueprint, study_or_404
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage import audit
 from webapp.storage.database import database
 from webapp.storage.models import Invitation, Study
+from webapp.study.catalogue import study_or_404
 from webapp.study.design import design_of
+from webapp.web.access import actor, admin_blueprint
 
 blueprint = admin_blueprint("recruit")
 

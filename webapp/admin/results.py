@@ -4,11 +4,11 @@ from functools import partial
 
 from flask import Response, abort
 
-from webapp.admin.access import admin_blueprint
 from webapp.admin.cohort_view import CohortView, worker
 from webapp.analysis import jobs
 from webapp.analysis.findings import ALPHA, FIGURE_TYPES, FIGURES
-from webapp.settings import settings
+from webapp.core.settings import settings
+from webapp.web.access import admin_blueprint
 
 blueprint = admin_blueprint("results")
 

@@ -7,22 +7,23 @@ from flask import abort, flash, redirect, render_template, request, send_file, u
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from webapp.admin.access import actor, admin_blueprint, study_or_404
 from webapp.admin.census import take_census
 from webapp.admin.design_form import explain
-from webapp.identity import current_owner
+from webapp.core.refusal import Refusal
+from webapp.core.settings import settings
 from webapp.play.lobby import lobby
-from webapp.refusal import Refusal
-from webapp.settings import settings
 from webapp.storage.database import database
 from webapp.storage.models import Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study import catalogue
+from webapp.study.catalogue import study_or_404
 from webapp.study.checkpoints import check_sources
 from webapp.study.design import Design, anchored, design_of, parse_design
 from webapp.study.design_file import read_design, write_design
 from webapp.study.enrolment import Arrival, find_participant
 from webapp.study.erasure import erase
+from webapp.web.access import actor, admin_blueprint
+from webapp.web.identity import current_owner
 
 blueprint = admin_blueprint("studies")
 

@@ -5,10 +5,10 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from webapp.admin import accounts
-from webapp.admin.access import actor, admin_blueprint, start_login
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.database import database
 from webapp.storage.models import AuditEntry
+from webapp.web.access import actor, admin_blueprint, start_login
 
 blueprint = admin_blueprint("team")
 

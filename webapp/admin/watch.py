@@ -5,15 +5,16 @@ from typing import Any
 from flask import render_template, request
 from sqlalchemy import func, select
 
-from webapp.admin.access import admin_blueprint, study_or_404
 from webapp.admin.census import STANDINGS, standing, take_census
 from webapp.admin.flags import SLOW_CLOCK
 from webapp.play.lobby import lobby
 from webapp.storage.database import database
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameStatus, ParticipantKind, Step, StudyStatus
+from webapp.study.catalogue import study_or_404
+from webapp.study.counterbalancing import executor_orders
 from webapp.study.design import design_of
-from webapp.study.orders import executor_orders
+from webapp.web.access import admin_blueprint
 
 blueprint = admin_blueprint("watch")
 

@@ -19,7 +19,7 @@ from agent.policy.registry import ExecutorError, is_plugin, load_executor, load_
 from game_server.minirts.rules import DECISION_TICKS, RULES_VERSION
 from webapp.analysis.cohort import SCORED, Cohort
 from webapp.analysis.findings import Withheld
-from webapp.settings import Settings
+from webapp.core.settings import Settings
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import World
 from webapp.study.checkpoints import checkpoint_file

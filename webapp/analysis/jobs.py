@@ -10,7 +10,7 @@ from webapp.analysis.baseline import Baselines, read_baselines
 from webapp.analysis.cohort import Cohort
 from webapp.analysis.command_table import CommandTable, Page, read_command_table
 from webapp.analysis.findings import Analysis
-from webapp.settings import Settings
+from webapp.core.settings import Settings
 from webapp.storage.database import Database
 
 # The last table read, and when. It stays in the worker: a large one is slow to send.

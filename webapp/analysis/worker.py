@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from time import time
 from typing import Any, Generic, TypeVar
 
-from webapp.cores import move_to_spare_cores
+from webapp.core.cpu_affinity import move_to_spare_cores
 
 T = TypeVar("T")
 

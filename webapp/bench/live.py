@@ -17,9 +17,9 @@ import psutil
 import requests
 from sqlalchemy import select
 
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.play.client import GameClient, PlayError, start_free_game
-from webapp.refusal import Refusal
-from webapp.settings import Settings
 from webapp.storage.database import Database
 from webapp.storage.models import Game
 from webapp.storage.states import GameStatus

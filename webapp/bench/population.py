@@ -33,9 +33,9 @@ from webapp.storage.states import (
     Source,
     Step,
 )
+from webapp.study.counterbalancing import executor_orders, label_at
 from webapp.study.defaults import EXAMPLES
 from webapp.study.design import design_of
-from webapp.study.orders import executor_orders, label_at
 from webapp.study.schedule import Slot, scenario, slots
 
 ORDERS_PER_COMMAND = 2

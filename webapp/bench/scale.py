@@ -20,12 +20,12 @@ from sqlalchemy import func, select
 from webapp.admin.accounts import add_account
 from webapp.bench.live import Crowd, running_server
 from webapp.bench.population import populate
-from webapp.options import create_database
+from webapp.core.settings import Settings
 from webapp.play.client import new_session
-from webapp.settings import Settings
 from webapp.storage.columns import now
 from webapp.storage.database import Database
 from webapp.storage.models import Command, Game, Order, Participant, Vote
+from webapp.storage.schema import open_data_folder
 from webapp.study.catalogue import create_demo, require_study
 
 T = TypeVar("T")
@@ -72,7 +72,8 @@ def measure(
 ) -> Report:
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data=Path(folder))
-        with closing(create_database(settings)) as database:
+        settings.make_data_folder()
+        with closing(open_data_folder(settings)) as database:
             progress(f"Making up {participants} participants")
             with database.write() as session:
                 create_demo(session, settings)

@@ -13,6 +13,7 @@ from webapp.analysis.baseline import read_baselines
 from webapp.analysis.cohort import NAMES, Cohort
 from webapp.analysis.findings import FIGURE_TYPES, FIGURES
 from webapp.analysis.latex import latex_table
+from webapp.core.settings import Settings
 from webapp.export.codebook import Digest, codebook, data_package
 from webapp.export.csv_text import ROWS_AT_ONCE, csv_pieces
 from webapp.export.episodes import episode_lines
@@ -21,7 +22,6 @@ from webapp.export.methods import methods
 from webapp.export.participant_tables import PARTICIPANTS, QUESTIONNAIRES, RANKINGS, RECRUITER_IDS
 from webapp.export.result_tables import ESTIMATES, TESTS, estimate_rows, significance_rows
 from webapp.export.schema import Table
-from webapp.settings import Settings
 from webapp.storage.columns import now
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from time import gmtime
 
 from webapp.analysis.worker import WorkerError, start_process
+from webapp.core.settings import Settings
 from webapp.export.bundle import File, Request, files
-from webapp.settings import Settings
 
 
 def write_folder(bundle: Iterable[File], folder: Path) -> list[str]:

@@ -15,7 +15,7 @@ from agent.demonstrations.writer import write_demonstrations
 from game_server.minirts.observation import OBSERVATION
 from game_server.minirts.orders import ORDER
 from game_server.minirts.rules import RULES_VERSION, OrderKind
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.models import Command, Game, Order, Study
 from webapp.storage.states import GameKind, GameStatus, Outcome
 from webapp.study.demonstrations import demonstration_games

@@ -8,9 +8,9 @@ from sqlalchemy import SQLColumnExpression, Text, cast
 from webapp.analysis.cohort import Query
 from webapp.export.participant_tables import WHO
 from webapp.export.schema import Column, FieldType, Table
+from webapp.games.worlds import TITLES
 from webapp.storage.models import Command, Game, Order, Rating, Vote
 from webapp.storage.states import GameKind, GameStatus, Outcome, Pace, Reason, Source
-from webapp.worlds import TITLES
 
 
 def _games(query: Query) -> Query:

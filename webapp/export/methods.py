@@ -21,12 +21,12 @@ from webapp.export.codebook import Digest
 from webapp.export.game_tables import GAMES
 from webapp.export.sample import count_participants, sample_section
 from webapp.export.schema import Table
+from webapp.games.worlds import TITLES
 from webapp.storage.models import AuditEntry, DesignVersion, Game, Participant, Recruitment, Study
 from webapp.storage.states import GameStatus, World
 from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design, design_of
 from webapp.study.places import has_fixed_places
-from webapp.worlds import TITLES
 
 _LIBRARIES = ("grounded-play", "numpy", "scipy", "choix", "matplotlib")
 _PACES = next(column.values for column in GAMES.columns if column.name == "pace")

@@ -12,9 +12,9 @@ from webapp.export import markdown
 from webapp.export.participant_tables import STEPS
 from webapp.storage.models import AuditEntry, Game, Participant, Study
 from webapp.storage.states import GameStatus, IdProblem, ParticipantKind
+from webapp.study.counterbalancing import executor_orders, has_dropped_out
 from webapp.study.design import Design
 from webapp.study.exclusion_categories import RULE_ACTOR, exclusion_category
-from webapp.study.orders import executor_orders, has_dropped_out
 
 _NEVER_PLAYED = "before their first game"
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.policy.registry import is_plugin, load_plugin
+from webapp.games.worlds import NO_OPPONENT, executor_names, executor_title
 from webapp.storage.states import Pace, World
-from webapp.worlds import NO_OPPONENT, executor_names, executor_title
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from webapp import metrics
 from webapp.play import messages
 from webapp.play.game_session import GameSession
 from webapp.play.lobby import Lobby
 from webapp.play.messages import Join, Message, Refused
 from webapp.storage.database import OUTAGES, cause_of
+from webapp.web import metrics
 
 log = logging.getLogger(__name__)
 

@@ -10,19 +10,19 @@ from flask import current_app
 from game_server.live.clock import Clock
 from game_server.live.events import Hold
 from game_server.live.inference import Inference
-from webapp import metrics
-from webapp.cluster.roster import Progress, Roster
+from webapp.core.settings import Settings
 from webapp.play import history
+from webapp.play.cluster.roster import Progress, Roster
 from webapp.play.feed import Sender
 from webapp.play.free_games import SWITCHED_OFF, Expiry
 from webapp.play.game_session import GameSession, Threads
 from webapp.play.messages import OUT_OF_REACH, Join, Refused
 from webapp.play.recorder import Recorder
 from webapp.play.setup import Setup, Setups
-from webapp.settings import Settings
 from webapp.storage.database import Database
 from webapp.storage.models import Game
 from webapp.storage.states import GameStatus
+from webapp.web import metrics
 
 log = logging.getLogger(__name__)
 

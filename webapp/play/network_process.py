@@ -21,7 +21,7 @@ from game_server.live.protocols import Executor
 from game_server.minirts.observation import OBSERVATION
 from game_server.minirts.orders import ORDER
 from game_server.minirts.state import Records
-from webapp.cores import move_to_spare_cores
+from webapp.core.cpu_affinity import move_to_spare_cores
 
 log = logging.getLogger(__name__)
 

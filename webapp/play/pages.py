@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response
 
 from game_server.minirts.frames import rules_summary
 from game_server.minirts.rules import COUNTER, UnitType
-from webapp.identity import current_owner, free_play_owner
+from webapp.core.settings import settings
 from webapp.play import tutorial
 from webapp.play.choices import DEFAULTS, EXAMPLES, free_fields
 from webapp.play.free_games import SWITCHED_OFF, erase_free_games
@@ -18,11 +18,11 @@ from webapp.play.history import OVER
 from webapp.play.lobby import NOT_YOURS, lobby
 from webapp.play.messages import MAX_COMMAND_LENGTH
 from webapp.play.setup import TICKS_PER_SECOND
-from webapp.settings import settings
 from webapp.storage.columns import now
 from webapp.storage.database import database
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, GameStatus, Pace, World
+from webapp.web.identity import current_owner, free_play_owner
 
 blueprint = Blueprint("play", __name__)
 

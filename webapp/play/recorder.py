@@ -13,11 +13,11 @@ from typing import Any
 from sqlalchemy import bindparam, insert, update
 from sqlalchemy.orm import Session
 
-from webapp import metrics
 from webapp.storage.columns import Base
 from webapp.storage.database import OUTAGES, Database, cause_of
 from webapp.storage.models import Game, Vote
 from webapp.storage.states import GameStatus
+from webapp.web import metrics
 
 log = logging.getLogger(__name__)
 

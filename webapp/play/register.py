@@ -16,7 +16,7 @@ def init_play(app: Flask) -> Lobby:
     settings = app.extensions["settings"]
     relay = None
     if settings.redis:
-        from webapp.cluster.relay import Relay  # needs the `cluster` extra
+        from webapp.play.cluster.relay import Relay  # needs the `cluster` extra
 
         relay = Relay(settings.redis, settings.name)
     socketio = open_socket(app, settings, relay and relay.queue)

@@ -7,10 +7,10 @@ from flask import Blueprint, Response, abort, current_app, render_template, requ
 from flask_login import current_user
 from sqlalchemy.orm import Session
 
-from webapp.identity import current_owner
 from webapp.play import history
 from webapp.storage.database import database
 from webapp.storage.models import Game
+from webapp.web.identity import current_owner
 
 blueprint = Blueprint("replay", __name__, url_prefix="/replay")
 

@@ -17,13 +17,13 @@ from game_server.live import protocols
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.orders import new_orders
 from game_server.minirts.rules import DECISION_TICKS, RULES_VERSION
+from webapp.core.settings import Settings
+from webapp.games.worlds import executor_names, load_executor
 from webapp.play import tutorial
+from webapp.play.executor_cache import ExecutorCache
 from webapp.play.network_process import NetworkProcess, RemoteExecutor
-from webapp.play.weights import ExecutorCache
-from webapp.settings import Settings
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, World
-from webapp.worlds import executor_names, load_executor
 
 TICKS_PER_SECOND = 50
 

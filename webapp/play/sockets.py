@@ -12,15 +12,15 @@ from flask import Flask, request
 from flask_socketio import SocketIO
 from socketio import Manager
 
-from webapp import metrics
-from webapp.identity import current_owner, free_play_owner
+from webapp.core.settings import Settings
 from webapp.play.dispatch import GAME_EVENTS, Dispatch, parse
 from webapp.play.lobby import Elsewhere
 from webapp.play.messages import MESSAGES_PER_WINDOW, RateLimit
-from webapp.settings import Settings
+from webapp.web import metrics
+from webapp.web.identity import current_owner, free_play_owner
 
 if TYPE_CHECKING:
-    from webapp.cluster.relay import Relay
+    from webapp.play.cluster.relay import Relay
 
 MAX_MESSAGE_LENGTH = 1_000_000
 PAGE_THREADS = 32  # never given to sockets

@@ -12,11 +12,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from agent.policy import registry
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.core.files import flush, store_checkpoint, write_whole
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage.columns import now
 from webapp.storage.erasures import add_to_list, start_list
-from webapp.storage.files import flush, store_checkpoint, write_whole
 
 
 def back_up(settings: Settings, folder: Path) -> list[str]:

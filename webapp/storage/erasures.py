@@ -15,12 +15,12 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.core.files import flush
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage import audit
 from webapp.storage.columns import random_id
 from webapp.storage.database import Database, cause_of
-from webapp.storage.files import flush
 from webapp.storage.models import AuditEntry, Game, Participant, Study
 from webapp.storage.states import ParticipantKind
 

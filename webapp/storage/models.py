@@ -58,7 +58,7 @@ class Participant(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     study_id: Mapped[int] = mapped_column(_part_of("studies.id"))
-    owner: Mapped[str]  # see webapp.identity
+    owner: Mapped[str]  # see webapp.web.identity
     kind: Mapped[ParticipantKind]
     order_row: Mapped[int]  # row of the Williams square, from 0
     executors: Mapped[str]  # that row as executor names, joined by spaces
@@ -66,7 +66,7 @@ class Participant(Base):
     turn: Mapped[int] = mapped_column(default=0)  # steps taken; each form names the turn it answers
     erasure_code: Mapped[str] = mapped_column(unique=True)
     design_version: Mapped[int | None]  # None for a pilot whose design schema 0001 did not keep
-    invitation_proof: Mapped[str | None]  # see webapp.identity.signed_by_browser
+    invitation_proof: Mapped[str | None]  # see webapp.web.identity.signed_by_browser
     id_problem: Mapped[IdProblem | None]
     lapsed: Mapped[bool] = mapped_column(default=False)  # went idle, and gave up their place
     failed_check: Mapped[bool] = mapped_column(default=False)
@@ -254,12 +254,12 @@ class Login(Base):
 
     token_hash: Mapped[str] = mapped_column(primary_key=True)  # of the token in its cookie
     admin: Mapped[str] = mapped_column(_part_of("admins.name"))
-    unsent: Mapped[dict[str, Any] | None]  # see webapp.admin.unsent
+    unsent: Mapped[dict[str, Any] | None]  # see webapp.web.unsent_forms
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class Server(Base):
-    """A running server that shares this database. See webapp.cluster.roster."""
+    """A running server that shares this database. See webapp.play.cluster.roster."""
 
     __tablename__ = "servers"
 

@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import DBAPIError
 
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.core.files import flush, store_checkpoint
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage import audit, erasures
 from webapp.storage.backup import snapshot, take_safety_copy
 from webapp.storage.database import Database
-from webapp.storage.files import flush, store_checkpoint
 from webapp.storage.schema import open_data_folder
 
 

@@ -12,13 +12,13 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from webapp.paths import MIGRATIONS
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.core.files import keep_private
+from webapp.core.paths import MIGRATIONS
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage.backup import take_safety_copy
 from webapp.storage.database import Database, cause_of
 from webapp.storage.erasures import apply_erasures
-from webapp.storage.files import keep_private
 
 INSTALL_CLUSTER = 'Install the drivers with: pip install "psycopg[binary]" redis'
 

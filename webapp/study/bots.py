@@ -13,8 +13,8 @@ from urllib.parse import urljoin
 
 import requests
 
+from webapp.core.refusal import Refusal
 from webapp.play.client import GameClient, PlayError, new_session
-from webapp.refusal import Refusal
 
 TIMEOUT_SECONDS = 120
 COMMANDS_PER_GAME = 3

@@ -1,10 +1,11 @@
 """Finding, creating and editing studies, and moving them between draft, pilot, open and closed."""
 
+from flask import abort
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage import audit
 from webapp.storage.columns import now
 from webapp.storage.models import Participant, Study
@@ -30,6 +31,10 @@ def find_study(session: Session, slug: str) -> Study | None:
     if not NAME.fullmatch(slug.lower()):
         return None
     return session.scalar(select(Study).where(Study.slug == slug.lower()))
+
+
+def study_or_404(session: Session, slug: str) -> Study:
+    return find_study(session, slug) or abort(404, "There is no study at this address.")
 
 
 def require_study(session: Session, slug: str) -> Study:

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from agent.policy.registry import ExecutorError, checkpoint_path, is_plugin
-from webapp.refusal import Refusal
-from webapp.settings import Settings
-from webapp.storage.files import store_checkpoint
+from webapp.core.files import store_checkpoint
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
+from webapp.games.worlds import executor_names, load_executor
 from webapp.storage.models import Study
 from webapp.storage.states import World
 from webapp.study.design import Design, design_of
-from webapp.worlds import executor_names, load_executor
 
 
 def checkpoint_file(settings: Settings, study: Study, executor: str) -> Path:

@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from game_server.minirts.players import parse_player
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.models import Study
 from webapp.storage.states import Pace, World
 from webapp.study import defaults

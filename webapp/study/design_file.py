@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.study.design import Design, anchored, parse_design
 
 MAX_BYTES = 200_000

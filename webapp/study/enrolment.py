@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.models import Game, Invitation, Participant, Recruitment, Study, UsedId
 from webapp.storage.states import ParticipantKind, Step, StudyStatus
 from webapp.study import places, prolific
+from webapp.study.counterbalancing import executor_orders, least_filled_row, row_counts
 from webapp.study.design import design_of
 from webapp.study.erasure import new_erasure_code
-from webapp.study.orders import executor_orders, least_filled_row, row_counts
 from webapp.study.versions import current_version
 
 # Before a participant's owner, so that a researcher's preview is apart from their own taking part.

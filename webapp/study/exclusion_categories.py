@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, case, select
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.models import AuditEntry, Participant
 
 RULE_ACTOR = "exclusion rule"  # in the log, where one of the design's rules excluded someone

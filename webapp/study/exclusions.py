@@ -3,7 +3,7 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage import audit
 from webapp.storage.models import Command, Game, Participant, Study
 from webapp.storage.states import ParticipantKind

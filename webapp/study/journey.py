@@ -3,15 +3,15 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from webapp.core.settings import Settings
 from webapp.play import tutorial
-from webapp.settings import Settings
 from webapp.storage.columns import now
 from webapp.storage.models import Answer, Game, Participant, Ranking, Rating, Study
 from webapp.storage.states import GameKind, GameStatus, Step
 from webapp.study.checkpoints import checkpoint_file
+from webapp.study.counterbalancing import label_at
 from webapp.study.enrolment import PREVIEW_PREFIX
 from webapp.study.exclusions import apply_rules
-from webapp.study.orders import label_at
 from webapp.study.places import count_finisher
 from webapp.study.schedule import Slot, minutes_for, scenario, slots
 from webapp.study.versions import design_for

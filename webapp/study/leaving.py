@@ -8,12 +8,11 @@ from flask import session as cookie
 from flask.typing import ResponseReturnValue
 from flask_login import logout_user
 
-from webapp.admin.access import study_or_404
-from webapp.identity import become_stranger, signed_by_browser
 from webapp.storage.database import database
 from webapp.storage.models import Recruitment, Study
 from webapp.storage.states import ParticipantKind
 from webapp.study import erasure, prolific, visit
+from webapp.study.catalogue import study_or_404
 from webapp.study.completion import Completion, earned
 from webapp.study.design import design_of
 from webapp.study.enrolment import (
@@ -25,6 +24,7 @@ from webapp.study.enrolment import (
     recognise,
 )
 from webapp.study.pages import Page
+from webapp.web.identity import become_stranger, signed_by_browser
 
 NO_SUCH_CODE = "No records match that code. Either it is mistyped or they are already erased."
 

@@ -14,11 +14,11 @@ from webapp.storage.columns import now
 from webapp.storage.models import Command, Game, Rating, Vote
 from webapp.storage.states import GameKind, GameStatus, Outcome, Reason, Step
 from webapp.study.completion import earned
+from webapp.study.counterbalancing import label_at
 from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design
 from webapp.study.enrolment import AlreadyBegun, NotAdmitted, ProlificPreview
 from webapp.study.journey import GAME_STEPS, Journey, slot_of
-from webapp.study.orders import label_at
 from webapp.study.schedule import Slot, expected_minutes, place, slots
 from webapp.study.versions import fingerprint
 

@@ -6,8 +6,8 @@ from sqlalchemy.orm import Session
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study.catalogue import close_if_full
+from webapp.study.counterbalancing import has_dropped_out
 from webapp.study.design import Design, design_of
-from webapp.study.orders import has_dropped_out
 
 
 def has_fixed_places(design: Design) -> bool:

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.models import Answer, Ranking, Rating
 from webapp.storage.states import GameKind
 from webapp.study.completion import failed_checks
+from webapp.study.counterbalancing import label_at
 from webapp.study.design import SCALE, Question
 from webapp.study.journey import Journey
-from webapp.study.orders import label_at
 from webapp.study.schedule import Slot
 from webapp.study.text import checked_text, matching_option
 

@@ -6,14 +6,13 @@ from flask import Blueprint, Flask, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import Session
 
-from webapp.admin.access import require_login, study_or_404
-from webapp.errors import offer_way_back
-from webapp.refusal import Refusal
-from webapp.settings import settings
+from webapp.core.refusal import Refusal
+from webapp.core.settings import settings
 from webapp.storage.database import database
 from webapp.storage.models import Study
 from webapp.storage.states import Step
 from webapp.study import leaving, places, responses, visit
+from webapp.study.catalogue import study_or_404
 from webapp.study.design import design_of
 from webapp.study.enrolment import (
     Arrival,
@@ -26,6 +25,8 @@ from webapp.study.enrolment import (
 from webapp.study.journey import Journey
 from webapp.study.pages import Page, consent_page, refusal_page, step_page
 from webapp.study.versions import fingerprint
+from webapp.web.access import require_login
+from webapp.web.errors import offer_way_back
 
 blueprint = Blueprint("study", __name__)
 leaving.add_routes(blueprint)

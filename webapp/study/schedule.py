@@ -3,9 +3,9 @@
 import hashlib
 from typing import NamedTuple
 
+from webapp.games.worlds import NO_OPPONENT
 from webapp.storage.states import GameKind, Pace, World
 from webapp.study.design import Design
-from webapp.worlds import NO_OPPONENT
 
 # Planning figures in minutes, not measurements. A game's includes its rating.
 TUTORIAL_MINUTES = 3.0

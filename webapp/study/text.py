@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 
 # What keyboards put in place of straight quotes and a hyphen.
 _PLAIN = str.maketrans(

@@ -3,12 +3,12 @@
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webapp.identity import current_owner, signed_by_browser
 from webapp.storage.models import Study
 from webapp.study.design import design_of
 from webapp.study.enrolment import Arrival
 from webapp.study.pages import Page
 from webapp.study.text import checked_text
+from webapp.web.identity import current_owner, signed_by_browser
 
 
 def arrival() -> Arrival:

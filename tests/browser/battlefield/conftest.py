@@ -6,7 +6,7 @@ from flask import Flask, render_template_string
 from werkzeug.serving import make_server
 
 from tests.browser.battlefield.stage import Stage
-from webapp.paths import STATIC
+from webapp.core.paths import STATIC
 
 PAGE = """{% extends "base.html" %}
 {% block content %}<input aria-label="Command"><div id="board"></div>{% endblock %}"""

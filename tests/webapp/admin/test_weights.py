@@ -8,11 +8,11 @@ import pytest
 
 from agent.policy.registry import ExecutorError, checkpoint_path
 from tests.webapp.visitors import Visitor, rows
-from webapp.play.weights import ExecutorCache
-from webapp.storage.files import store_checkpoint
+from webapp.core.files import store_checkpoint
+from webapp.games.worlds import load_executor
+from webapp.play.executor_cache import ExecutorCache
 from webapp.storage.models import Game
 from webapp.storage.states import World
-from webapp.worlds import load_executor
 
 
 def sha256(name):

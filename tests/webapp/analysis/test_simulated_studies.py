@@ -12,7 +12,7 @@ from webapp.analysis.power import rejection_rate, simulated_power
 from webapp.analysis.results import Observations, analyse
 from webapp.analysis.strengths import strengths
 from webapp.analysis.tally import Tally
-from webapp.study.orders import williams_square
+from webapp.study.counterbalancing import williams_square
 
 NAMES = ("a", "b", "c", "d")
 

@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from tests.webapp.visitors import run
 from webapp.bench.population import populate
-from webapp.options import create_database
-from webapp.settings import Settings
+from webapp.cli.options import create_database
+from webapp.core.settings import Settings
 from webapp.storage.models import Game, Participant
 from webapp.storage.states import ParticipantKind
 from webapp.study.catalogue import create_study

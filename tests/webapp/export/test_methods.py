@@ -8,8 +8,8 @@ from sqlalchemy import delete, insert, select, update
 from webapp.analysis.cohort import Cohort
 from webapp.analysis.latex import latex_table
 from webapp.analysis.queries import read_analysis
+from webapp.core.refusal import Refusal
 from webapp.export.methods import methods
-from webapp.refusal import Refusal
 from webapp.storage.columns import now
 from webapp.storage.models import (
     DesignVersion,

@@ -8,9 +8,9 @@ import psutil
 import pytest
 
 from tests.conftest import wait_until
+from webapp.core.settings import Settings
 from webapp.play.client import PlayError
 from webapp.play.sockets import threads_needed
-from webapp.settings import Settings
 from webapp.storage.models import Command, Game, Vote
 
 

@@ -13,8 +13,8 @@ from sqlalchemy import select
 
 from agent.policy.registry import checkpoint_path
 from tests.webapp.visitors import read_csv, run
-from webapp.options import create_database, existing_database
-from webapp.settings import Settings
+from webapp.cli.options import create_database, existing_database
+from webapp.core.settings import Settings
 from webapp.storage.erasures import erase_rows
 from webapp.storage.models import Participant, Study
 from webapp.study.checkpoints import checkpoint_file

@@ -11,7 +11,7 @@ from sqlalchemy.dialects import postgresql
 from sqlalchemy.schema import CreateTable
 
 from tests.conftest import POSTGRES, new_postgres_database
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.columns import Base
 from webapp.storage.models import Study
 from webapp.storage.schema import open_database

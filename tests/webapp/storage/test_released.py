@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.webapp.visitors import read_csv, run
-from webapp.paths import MIGRATIONS
+from webapp.core.paths import MIGRATIONS
 from webapp.play import history
 from webapp.storage.models import Game
 from webapp.storage.schema import open_database

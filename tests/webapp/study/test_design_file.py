@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.conftest import ROOT
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.study.design import Design, Exclusions, Question, parse_design
 from webapp.study.design_file import read_design, write_design
 

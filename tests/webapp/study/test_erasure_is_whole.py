@@ -9,8 +9,8 @@ from sqlalchemy import select
 
 from tests.conftest import POSTGRES, wait_until
 from tests.webapp.visitors import ANSWERS, Researcher, Visitor, rows, run
+from webapp.core.settings import Settings
 from webapp.play.client import GameClient, start_free_game
-from webapp.settings import Settings
 from webapp.storage.backup import take_safety_copy
 from webapp.storage.columns import Base
 from webapp.storage.database import Database

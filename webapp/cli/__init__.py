@@ -1,7 +1,6 @@
 """The `grounded` command. It joins the web and research commands, loading each when used."""
 
 import importlib
-import pkgutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +9,21 @@ from typing import Any
 import click
 
 from agent import cli as research
-from webapp import commands
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
+
+# Each is a module here with a `command`.
+COMMANDS = (
+    "admin",
+    "backup",
+    "bench",
+    "bots",
+    "demos",
+    "export",
+    "report",
+    "restore",
+    "serve",
+    "study",
+)
 
 
 @contextmanager
@@ -35,9 +47,8 @@ def _fail(message: str, status: int) -> None:
 
 def _packages() -> dict[str, str]:
     """For each subcommand, the package that has a module of its name."""
-    web = (module.name for module in pkgutil.iter_modules(commands.__path__))
     packages = dict.fromkeys(research.COMMANDS, research.__name__)
-    return packages | dict.fromkeys(web, commands.__name__)
+    return packages | dict.fromkeys(COMMANDS, __name__)
 
 
 class _LazyGroup(click.Group):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from webapp.options import COMMAND_LINE, storage_options
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.cli.options import COMMAND_LINE, storage_options
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage.restore import newer_lists, restore
 
 

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from flask import Flask
 
 from webapp.app import create_app
-from webapp.cores import keep_to_one_core
+from webapp.core.cpu_affinity import keep_to_one_core
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.play.sockets import threads_needed
-from webapp.refusal import Refusal
-from webapp.settings import Settings
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from webapp.analysis.cohort import NAMES
+from webapp.cli.options import COMMAND_LINE, existing_database, storage_options
+from webapp.core.settings import Settings
 from webapp.export.bundle import Request, files
 from webapp.export.delivery import write_folder
 from webapp.export.participant_tables import RECRUITER_IDS
-from webapp.options import COMMAND_LINE, existing_database, storage_options
-from webapp.settings import Settings
 from webapp.storage import audit
 from webapp.study.catalogue import require_study
 

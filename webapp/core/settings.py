@@ -8,7 +8,7 @@ from flask import current_app
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import make_url
 
-from webapp.storage.files import keep_private
+from webapp.core.files import keep_private
 
 _FILE = "grounded.sqlite"
 _OURS = (

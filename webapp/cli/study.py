@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 from sqlalchemy import select
 
-from webapp.options import COMMAND_LINE, create_database, existing_database, storage_options
-from webapp.refusal import Refusal
-from webapp.settings import Settings
-from webapp.storage.files import write_whole
+from webapp.cli.options import COMMAND_LINE, create_database, existing_database, storage_options
+from webapp.core.files import write_whole
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage.models import Study
 from webapp.storage.states import StudyStatus
 

@@ -11,8 +11,8 @@ from tests.webapp.admin.test_designing import FORM
 from tests.webapp.play.test_bad_input import WELL_FORMED as SOCKET_EVENTS
 from tests.webapp.visitors import ANSWERS, Visitor, csrf_token, rows
 from webapp.app import create_app
+from webapp.core.settings import Settings
 from webapp.play.client import GameClient, PlayError, new_session
-from webapp.settings import Settings
 from webapp.storage.models import Command, Game, Study
 from webapp.study.design import Design
 

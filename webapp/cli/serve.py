@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import click
 
-from webapp.options import storage_options
-from webapp.settings import Settings
+from webapp.cli.options import storage_options
+from webapp.core.settings import Settings
 
 
 def _check_speed(_context: click.Context, _option: click.Parameter, speed: float) -> float:
@@ -99,13 +99,13 @@ def _check_origin(_context: click.Context, _option: click.Parameter, url: str | 
 def command(host: str, port: int, **options: object) -> None:
     """Migrate the database, then serve free play, the studies and the dashboard."""
     # These bring in torch and Numba, which `grounded --help` should not wait for.
-    from webapp import server, startup
+    from webapp.server import process, startup
 
-    listener = server.listen(host, port)
+    listener = process.listen(host, port)
     port = listener.getsockname()[1]
     settings = Settings.model_validate(options | {"name": f"{socket.gethostname()}:{port}"})
     shown_host = f"[{host}]" if ":" in host else host
     address = f"{shown_host}:{port}"
     settings.make_data_folder()
     with startup.prepared(settings):
-        server.run(settings, listener, ready=lambda: startup.announce(settings, address))
+        process.run(settings, listener, ready=lambda: startup.announce(settings, address))

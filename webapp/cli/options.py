@@ -8,8 +8,8 @@ from typing import TypeVar, cast
 import click
 from platformdirs import user_data_path
 
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage.database import OUTAGES, Database, cause_of
 from webapp.storage.schema import open_data_folder
 

@@ -12,10 +12,10 @@ from agent.policy.registry import ExecutorError, checkpoint_path
 from game_server.minirts.game import warm_up
 from webapp.admin.accounts import FIRST_ACCOUNT, account_names, add_account
 from webapp.analysis import power  # noqa: F401 (SciPy loads before the fork, for quick restarts)
-from webapp.monitoring import init_logging
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
+from webapp.games.worlds import SHIPPED
 from webapp.play.setup import Setups
-from webapp.refusal import Refusal
-from webapp.settings import Settings
 from webapp.storage.database import Database
 from webapp.storage.erasures import origin_list
 from webapp.storage.models import Study
@@ -23,7 +23,7 @@ from webapp.storage.schema import INSTALL_CLUSTER, open_data_folder
 from webapp.storage.states import StudyStatus, World
 from webapp.study.catalogue import DEMO, create_demo
 from webapp.study.checkpoints import check_copies, verified_hash
-from webapp.worlds import SHIPPED
+from webapp.web.monitoring import init_logging
 
 SLOW_SECONDS = 4  # loading compiled code takes less
 
@@ -58,7 +58,7 @@ def _check_redis(url: str, alone: bool) -> None:
     try:
         from redis import RedisError
 
-        from webapp.cluster.relay import connect
+        from webapp.play.cluster.relay import connect
     except ImportError as error:
         raise Refusal(f"cannot use --redis: {error}. {INSTALL_CLUSTER}") from error
     try:

@@ -10,8 +10,8 @@ from tests.webapp.visitors import Visitor, participants
 from webapp.storage.columns import now
 from webapp.storage.models import Participant
 from webapp.storage.states import GameKind
+from webapp.study.counterbalancing import williams_square
 from webapp.study.design import Design
-from webapp.study.orders import williams_square
 from webapp.study.schedule import scenario, slots
 
 FOUR = ["red", "switch", "joint", "rl"]

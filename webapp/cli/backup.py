@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from webapp.options import COMMAND_LINE, require_database, storage_options
-from webapp.settings import Settings
+from webapp.cli.options import COMMAND_LINE, require_database, storage_options
+from webapp.core.settings import Settings
 from webapp.storage import audit
 from webapp.storage.backup import back_up
 from webapp.storage.database import OUTAGES, Database, cause_of

@@ -5,7 +5,7 @@ from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 from webapp.storage.database import OUTAGES, cause_of
 
 Page = tuple[str, int]

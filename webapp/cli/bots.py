@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import click
 
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
 
 KEYS = ("completed", "games", "commands", "votes", "rankings", "errors")
 

@@ -5,19 +5,17 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
-from flask import Blueprint, Flask, abort, flash, g, redirect, request, url_for
+from flask import Blueprint, Flask, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user, login_user, user_logged_out
 from flask_wtf.csrf import CSRFError
 from sqlalchemy import delete, update
-from sqlalchemy.orm import Session
 from werkzeug.datastructures import MultiDict
 
-from webapp.admin import unsent
 from webapp.storage.columns import now
 from webapp.storage.database import database
-from webapp.storage.models import Login, Study
-from webapp.study.catalogue import find_study
+from webapp.storage.models import Login
+from webapp.web import unsent_forms
 
 LIFETIME = timedelta(days=14)
 
@@ -38,7 +36,7 @@ def init_access(app: Flask) -> None:
     _logins.user_loader(_load_researcher)
     _logins.init_app(app)
     user_logged_out.connect(_end_login, app)
-    app.add_template_global(unsent.sent_form)
+    app.add_template_global(unsent_forms.sent_form)
 
 
 def start_login(name: str, unsent_form: dict[str, Any] | None = None) -> None:
@@ -80,10 +78,6 @@ def actor() -> str:
     return name
 
 
-def study_or_404(session: Session, slug: str) -> Study:
-    return find_study(session, slug) or abort(404, "There is no study at this address.")
-
-
 def _load_researcher(token: str) -> Researcher | None:
     with database().read() as session:
         login = session.get(Login, _hash(token))
@@ -98,17 +92,17 @@ def _end_login(_app: object, user: Researcher) -> None:
 
 def _sign_in_first() -> ResponseReturnValue:
     """On a 307 the browser sends the form on, so nothing is stored for a stranger."""
-    return redirect(url_for("login.page", next=unsent.form_page()), 307)
+    return redirect(url_for("login.page", next=unsent_forms.form_page()), 307)
 
 
 def _form_of_an_earlier_session(_error: CSRFError) -> ResponseReturnValue:
     """It is only shown again, never acted on, and only if it came from a page of ours."""
-    if not unsent.is_from_our_page():
-        return unsent.refusal()
+    if not unsent_forms.is_from_our_page():
+        return unsent_forms.refusal()
     if not current_user.is_authenticated:
         return _sign_in_first()
-    page = unsent.form_page()
-    _keep({"page": page, "fields": unsent.fields_to_keep()})
+    page = unsent_forms.form_page()
+    _keep({"page": page, "fields": unsent_forms.fields_to_keep()})
     return redirect(page, 303)
 
 

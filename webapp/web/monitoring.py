@@ -2,25 +2,43 @@
 
 import logging
 import secrets
+import threading
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import Protocol
 
 from flask import Flask, Response, abort, current_app, g, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pythonjsonlogger.json import JsonFormatter
 from sqlalchemy import select
 
-from webapp import metrics
-from webapp.settings import Settings, settings
+from webapp.core.settings import Settings, settings
 from webapp.storage.database import database
 from webapp.storage.models import Study
-
-if TYPE_CHECKING:
-    from webapp.play.lobby import Lobby
+from webapp.web import metrics
 
 log = logging.getLogger(__name__)
 
 UNLOGGED = ("static", "healthz", "metrics")
+
+
+class RunningGame(Protocol):
+    @property
+    def clock_ratio(self) -> float | None: ...
+
+
+class Lobby(Protocol):
+    """What monitoring reads of `webapp.play.lobby.Lobby`."""
+
+    ready: threading.Event
+
+    @property
+    def queued(self) -> int: ...
+
+    @property
+    def troubled(self) -> bool: ...
+
+    def progress(self) -> Mapping[str, RunningGame]: ...
 
 
 def init_logging(settings: Settings) -> None:

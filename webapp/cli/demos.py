@@ -9,8 +9,8 @@ from pydantic_core import to_jsonable_python
 
 from agent.cli.demos import command as command
 from agent.cli.demos import errors_as_one_line, output_options
-from webapp.options import COMMAND_LINE, existing_database, storage_options
-from webapp.settings import Settings
+from webapp.cli.options import COMMAND_LINE, existing_database, storage_options
+from webapp.core.settings import Settings
 
 
 @command.command("export")

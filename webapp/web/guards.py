@@ -7,8 +7,8 @@ from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
 from flask_wtf import CSRFProtect
 
-from webapp.identity import send_token
-from webapp.refusal import Refusal
+from webapp.core.refusal import Refusal
+from webapp.web.identity import send_token
 
 MAX_REQUEST_BYTES = 256 * 1024
 FREE_GAMES_PER_SIGNUP = 10

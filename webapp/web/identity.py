@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from flask import Response, g, request
 
-from webapp.settings import settings
+from webapp.core.settings import settings
 
 COOKIE = "grounded_player"
 LIFETIME = timedelta(days=365)

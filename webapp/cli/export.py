@@ -1,5 +1,5 @@
 """`grounded export`."""
 
-from webapp.export.command_line import bundle_command
+from webapp.cli.export_options import bundle_command
 
 command = bundle_command("export", "Write a study's data as CSV files.", report=False)

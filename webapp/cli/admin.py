@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from webapp.options import COMMAND_LINE, existing_database, storage_options
-from webapp.settings import Settings
+from webapp.cli.options import COMMAND_LINE, existing_database, storage_options
+from webapp.core.settings import Settings
 
 
 @click.group("admin")

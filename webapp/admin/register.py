@@ -1,0 +1,25 @@
+"""Adding the dashboard's pages to the app."""
+
+from flask import Flask
+
+from webapp.admin import (
+    commands,
+    designing,
+    downloads,
+    login,
+    participants,
+    recruit,
+    results,
+    studies,
+    team,
+    watch,
+)
+from webapp.web import access
+
+
+def init_admin(app: Flask) -> None:
+    access.init_access(app)
+    login.limiter.init_app(app)
+    findings = (results, commands, downloads)
+    for pages in (login, studies, designing, recruit, watch, participants, team, *findings):
+        app.register_blueprint(pages.blueprint)

@@ -1,1 +1,0 @@
-"""One module for each subcommand of `grounded`, each with an attribute `command`."""

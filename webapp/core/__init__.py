@@ -1,0 +1,1 @@
+"""What every layer needs: settings, paths, files and the error for bad input."""

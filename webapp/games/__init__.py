@@ -1,0 +1,1 @@
+"""What the web application knows about each game."""

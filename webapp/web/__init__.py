@@ -1,0 +1,1 @@
+"""What every page shares: who a browser is, researchers' logins, guards, errors, monitoring."""
