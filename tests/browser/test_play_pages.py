@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playing import Player
-from webapp.play.tutorial import LESSONS
+from webapp.games.minirts.tutorial import LESSONS
 
 FITS = """() => {
   const { scrollWidth, scrollHeight } = document.documentElement;

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from werkzeug.datastructures import MultiDict
 
 from webapp.core.refusal import Refusal
-from webapp.storage.states import World
+from webapp.games.registry import DEFAULT_GAME
 from webapp.study.design import Design, checkpoints_by_name, parse_design
 
 LABELS = {
@@ -85,7 +85,7 @@ def read_form(form: MultiDict[str, str]) -> dict[str, Any]:
     columns = (form.getlist(f"question.{name}") for name in _QUESTION_FIELDS)
     rows = [dict(zip(_QUESTION_FIELDS, row, strict=False)) for row in zip(*columns, strict=False)]
     return {name: form.get(name, "") for name in _PLAIN} | {
-        "world": form.get("world", World.MINIRTS),
+        "world": form.get("world", DEFAULT_GAME.name),
         "demonstration_games": form.get("demonstration_games") or 0,
         "executors": form.getlist("executors") + list(files),
         "checkpoints": files,

@@ -9,7 +9,6 @@ from webapp.admin import design_form
 from webapp.analysis.power import simulated_power
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
-from webapp.games.worlds import executor_names
 from webapp.storage.database import database
 from webapp.storage.states import StudyStatus
 from webapp.study import catalogue
@@ -51,7 +50,7 @@ def page(
         menus=design_form.MENUS,
         fault=fault,
         error=error,
-        shipped=executor_names(design.world),
+        shipped=design.game.executor_names(),
         minutes=math.ceil(expected_minutes(design)),
         orders=len(williams_square(executors)),
         power=simulated_power(

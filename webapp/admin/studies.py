@@ -11,6 +11,7 @@ from webapp.admin.census import take_census
 from webapp.admin.design_form import explain
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
+from webapp.games.registry import DEFAULT_GAME, GAME_SPECS
 from webapp.play.lobby import lobby
 from webapp.storage.database import database
 from webapp.storage.models import Study
@@ -36,7 +37,9 @@ def home(error: str | None = None) -> str:
             (study, design_of(study), take_census(session, study, ParticipantKind.HUMAN))
             for study in session.scalars(select(Study).order_by(Study.id.desc()))
         ]
-    return render_template("admin/home.html", studies=studies, error=error)
+    return render_template(
+        "admin/home.html", studies=studies, games=GAME_SPECS.values(), error=error
+    )
 
 
 @blueprint.post("/studies")
@@ -44,7 +47,8 @@ def create() -> ResponseReturnValue:
     """As a copy of the study named by `source`, or from the defaults of the game after a colon."""
     with database().read() as session:
         source, _, world = request.form.get("source", "").partition(":")
-        fields = study_or_404(session, source).design if source else {"world": world or "minirts"}
+        blank = {"world": world or DEFAULT_GAME.name}
+        fields = study_or_404(session, source).design if source else blank
     try:
         design = parse_design(fields | {"title": request.form.get("title", "")})
         return _create(request.form.get("slug", ""), design)

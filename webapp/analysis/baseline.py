@@ -21,7 +21,6 @@ from webapp.analysis.cohort import SCORED, Cohort
 from webapp.analysis.findings import Withheld
 from webapp.core.settings import Settings
 from webapp.storage.models import Game, Participant, Study
-from webapp.storage.states import World
 from webapp.study.checkpoints import checkpoint_file
 from webapp.study.design import design_of
 from webapp.study.schedule import Scenario
@@ -49,8 +48,11 @@ def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Base
 
     def baseline(executor: str) -> NoCommand | Withheld:
         own = [game for game in games if game.executor == executor]
-        if design_of(study).world == World.BABYAI:
-            return Withheld("In BabyAI nothing moves without a command.")
+        spec = design_of(study).game
+        if not spec.has_autopilot:
+            return Withheld(f"In {spec.title} nothing moves without a command.")
+        if not spec.runs_offline:
+            return Withheld(f"{spec.title} can only be played live.")
         if not own:
             return Withheld("Nobody has finished a scored game with every executor yet.")
         if {game.rules_version for game in own} != {RULES_VERSION}:

@@ -17,7 +17,7 @@ from webapp.analysis.findings import (
     Results,
     Withheld,
 )
-from webapp.games.worlds import executor_title as executor_title
+from webapp.games.registry import executor_title as executor_title
 
 ESTIMAND = (
     "Each value is the mean of participants' own means, so everyone weighs the same. An outcome "

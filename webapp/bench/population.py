@@ -12,6 +12,7 @@ from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
 from game_server.minirts.rules import RULES_VERSION
+from webapp.games.registry import DEFAULT_GAME
 from webapp.storage.columns import Base, now, random_id
 from webapp.storage.models import (
     Answer,
@@ -34,7 +35,6 @@ from webapp.storage.states import (
     Step,
 )
 from webapp.study.counterbalancing import executor_orders, label_at
-from webapp.study.defaults import EXAMPLES
 from webapp.study.design import design_of
 from webapp.study.schedule import Slot, scenario, slots
 
@@ -148,7 +148,7 @@ class _Crowd:
             self._add_command(game, command, quality)
 
     def _add_command(self, game: str, number: int, quality: float) -> None:
-        text, source = self._random.choice(EXAMPLES), Source.PICKED
+        text, source = self._random.choice(DEFAULT_GAME.study_defaults["examples"]), Source.PICKED
         if self._random.random() < NOVEL_SHARE:
             text, source = f"{text} {self._random.getrandbits(32):x}", Source.TYPED
         tick = number * TICKS_PER_COMMAND

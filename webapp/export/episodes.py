@@ -10,18 +10,20 @@ from sqlalchemy.orm import Session
 from game_server.minirts.rules import DECISION_TICKS, MAX_DECISIONS
 from webapp.analysis.cohort import COMPARED
 from webapp.export.csv_text import ROWS_AT_ONCE
+from webapp.games.registry import GAME_SPECS
 from webapp.storage.models import Command, Game, Participant
-from webapp.storage.states import GameStatus, World
+from webapp.storage.states import GameStatus
 
 
 def episode_lines(session: Session, which: ColumnElement[bool]) -> Iterator[bytes]:
-    """One line for each practice or scored game of MiniRTS that has begun."""
+    """One line for each practice or scored game that has begun, if `grounded run` can play it."""
+    runnable = [name for name, spec in GAME_SPECS.items() if spec.runs_offline]
     query = (
         select(Game.id, Game.seed, Game.opponent, Game.ticks, Command.tick, Command.text)
         .select_from(Participant)
         .join(Game)
         .outerjoin(Command)
-        .where(which, COMPARED, Game.world == World.MINIRTS, Game.status != GameStatus.WAITING)
+        .where(which, COMPARED, Game.world.in_(runnable), Game.status != GameStatus.WAITING)
         .order_by(Participant.created_at, Participant.id, Game.number, Command.number)
         .execution_options(yield_per=ROWS_AT_ONCE)
     )

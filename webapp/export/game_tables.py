@@ -8,7 +8,7 @@ from sqlalchemy import SQLColumnExpression, Text, cast
 from webapp.analysis.cohort import Query
 from webapp.export.participant_tables import WHO
 from webapp.export.schema import Column, FieldType, Table
-from webapp.games.worlds import TITLES
+from webapp.games.registry import GAME_SPECS
 from webapp.storage.models import Command, Game, Order, Rating, Vote
 from webapp.storage.states import GameKind, GameStatus, Outcome, Pace, Reason, Source
 
@@ -74,7 +74,7 @@ GAMES = Table(
             "string",
             "Which game was played.",
             Game.world,
-            values=TITLES,
+            values={name: spec.title for name, spec in GAME_SPECS.items()},
         ),
         _KIND,
         _EXECUTOR,

@@ -21,9 +21,8 @@ from webapp.export.codebook import Digest
 from webapp.export.game_tables import GAMES
 from webapp.export.sample import count_participants, sample_section
 from webapp.export.schema import Table
-from webapp.games.worlds import TITLES
 from webapp.storage.models import AuditEntry, DesignVersion, Game, Participant, Recruitment, Study
-from webapp.storage.states import GameStatus, World
+from webapp.storage.states import GameStatus
 from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design, design_of
 from webapp.study.places import has_fixed_places
@@ -116,7 +115,7 @@ def _plan(design: Design) -> str:
     return wording.sentences(
         [
             f"The design asks each participant to command {len(design.executors)} executors in "
-            f"{TITLES[design.world]}, under neutral labels, in an order from a Williams square, "
+            f"{design.game.title}, under neutral labels, in an order from a Williams square, "
             "and to rank them by obedience after the practice games.",
             f"It then asks for {scored} with each." if design.scored_games else None,
             "Scenarios are tied to a game's place in the schedule, not to the executor.",
@@ -132,7 +131,7 @@ def _settings(design: Design) -> str:
         "Practice games for each executor": f"at least {design.practice_games}",
         "Scored games for each executor": design.scored_games,
         "Games as the executor": design.demonstration_games,
-        "Opponents": design.world == World.MINIRTS and opponents,
+        "Opponents": design.game.has_opponents and opponents,
         "The clock runs": _PACES[design.pace],
         "Scenario seed": str(design.seed),
         "Primary outcome": f"`{design.primary_outcome}`",

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from agent.policy.registry import ExecutorError, LoadedExecutor, checkpoint_path, is_plugin
-from webapp.storage.states import World
 
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
@@ -13,12 +12,12 @@ _SHA256 = re.compile(r"[0-9a-f]{64}")
 class ExecutorCache:
     """Files with the same content give one executor, so that all its games share a batch."""
 
-    def __init__(self, load: Callable[[World, str], LoadedExecutor]) -> None:
+    def __init__(self, load: Callable[[str, str], LoadedExecutor]) -> None:
         self._load = load
-        self._by_hash: dict[tuple[World, str], LoadedExecutor] = {}
+        self._by_hash: dict[tuple[str, str], LoadedExecutor] = {}
         self._by_file: dict[tuple[object, ...], LoadedExecutor] = {}
 
-    def current(self, world: World, name: str) -> LoadedExecutor:
+    def current(self, world: str, name: str) -> LoadedExecutor:
         """What a name or path holds now. A study's copy must have the hash that it is named by."""
         path = checkpoint_path(name)
         version = (world, name, None if is_plugin(name) else _version(path))
@@ -31,7 +30,7 @@ class ExecutorCache:
             self._by_file[version] = loaded
         return self._by_file[version]
 
-    def pinned(self, world: World, key: str) -> LoadedExecutor:
+    def pinned(self, world: str, key: str) -> LoadedExecutor:
         """By `SHA256 NAME`: a game keeps its weights, whatever becomes of their file."""
         sha256, _, name = key.partition(" ")
         loaded = self._by_hash.get((world, sha256)) or self.current(world, name)

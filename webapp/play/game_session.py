@@ -10,6 +10,7 @@ from agent.demonstrations.human import HumanGame
 from game_server.live.clock import Clock
 from game_server.live.events import Command, Event, Hold
 from game_server.live.room import Room
+from webapp.games.minirts.tutorial import Tutorial
 from webapp.play import history, messages, votes
 from webapp.play.demonstration import Demonstration
 from webapp.play.feed import Entry, Feed, Sender
@@ -17,7 +18,6 @@ from webapp.play.journal import Journal
 from webapp.play.messages import RateLimit, Refused
 from webapp.play.recorder import Condition, Recorder, Write
 from webapp.play.setup import Setup
-from webapp.play.tutorial import Tutorial
 from webapp.storage.models import Game, Vote
 from webapp.storage.states import GameKind, Outcome, Pace, Reason
 
@@ -55,7 +55,7 @@ class GameSession:
         """Start the game's room."""
         provenance = {"server": server, **setup.provenance}
         journal = self._journal = Journal(
-            self.game, self.feed, self._submit, setup.recognises, provenance, on_end
+            self.game, self.feed, self._submit, setup.match.recognises, provenance, on_end
         )
 
         def report(event: Event) -> None:
@@ -63,17 +63,17 @@ class GameSession:
 
         stepwise = self.game.pace == Pace.STEP and setup.executor is not None
         room = Room(
-            setup.game,
+            setup.match.game,
             setup.executor,
             setup.timing,
-            setup.no_order,
+            setup.match.no_order,
             report,
             time.monotonic(),
             stepwise,
-            setup.needs_command,
+            setup.match.needs_command,
         )
-        if isinstance(setup.game, HumanGame):
-            self._demonstration = Demonstration(room, setup.game)
+        if isinstance(setup.match.game, HumanGame):
+            self._demonstration = Demonstration(room, setup.match.game)
             self._threads.clock.post(room, partial(self._demonstration.finish_command, 0))
         self.room = room
         self._threads.clock.add(room)

@@ -8,11 +8,9 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from sqlalchemy import ColumnElement, func, select, update
 from werkzeug.wrappers import Response
 
-from game_server.minirts.frames import rules_summary
-from game_server.minirts.rules import COUNTER, UnitType
 from webapp.core.settings import settings
-from webapp.play import tutorial
-from webapp.play.choices import DEFAULTS, EXAMPLES, free_fields
+from webapp.games.registry import DEFAULT_GAME, GAME_SPECS, game_spec
+from webapp.play.choices import free_defaults, free_fields
 from webapp.play.free_games import SWITCHED_OFF, erase_free_games
 from webapp.play.history import OVER
 from webapp.play.lobby import NOT_YOURS, lobby
@@ -21,10 +19,11 @@ from webapp.play.setup import TICKS_PER_SECOND
 from webapp.storage.columns import now
 from webapp.storage.database import database
 from webapp.storage.models import Game
-from webapp.storage.states import GameKind, GameStatus, Pace, World
+from webapp.storage.states import GameKind, GameStatus, Pace
 from webapp.web.identity import current_owner, free_play_owner
 
 blueprint = Blueprint("play", __name__)
+blueprint.add_app_template_global(game_spec)
 
 GAMES_PER_HOUR = 120  # for one browser
 RECENT_GAMES = 5
@@ -43,15 +42,16 @@ def home() -> str:
     }
     if not settings().free_play:
         return render_template("play/switched_off.html", words=SWITCHED_OFF, **keeping)
-    battles = (g for g in games if (g.kind, g.world) == (GameKind.FREE, World.MINIRTS))
-    last, fields = next(battles, None), free_fields(World.MINIRTS)
+    alike = (g for g in games if (g.kind, g.world) == (GameKind.FREE, DEFAULT_GAME.name))
+    last, fields = next(alike, None), free_fields(DEFAULT_GAME)
     used = {field: getattr(last, field, None) for field in fields}
     offered = {field: value for field, value in used.items() if value in fields[field]}
     return render_template(
         "play/home.html",
         fields=fields,
-        chosen=DEFAULTS[World.MINIRTS] | offered,
-        robots=free_fields(World.BABYAI)["executor"],
+        chosen=free_defaults(DEFAULT_GAME) | offered,
+        featured=DEFAULT_GAME,
+        others=[spec for spec in GAME_SPECS.values() if spec is not DEFAULT_GAME],
         unfinished=next((game for game in games if game.status not in OVER), None),
         recent=[game for game in games if game.kind != GameKind.TUTORIAL and game.outcome],
         **keeping,
@@ -71,16 +71,17 @@ def start() -> Response:
     if again := given.get("again"):
         earlier = _own_game(again)
         given = {name: getattr(earlier, name) for name in ("world", "executor", "opponent", "pace")}
-    if given.setdefault("world", World.MINIRTS) not in tuple(World):
+    spec = GAME_SPECS.get(given.get("world", DEFAULT_GAME.name))
+    if spec is None:
         abort(400, "Choose the game from those listed on the front page.")
-    fields = free_fields(world := World(given["world"]))
-    chosen = {field: given.get(field, default) for field, default in DEFAULTS[world].items()}
+    fields = free_fields(spec)
+    chosen = {field: given.get(field, default) for field, default in free_defaults(spec).items()}
     for field, value in chosen.items():
         if value not in fields[field]:
             abort(400, f"Choose the {field} from those listed on the front page.")
     return _offer(
         Game(
-            world=world,
+            world=spec.name,
             kind=GameKind.FREE,
             executor=chosen["executor"],
             label=fields["executor"][chosen["executor"]].name,
@@ -93,13 +94,15 @@ def start() -> Response:
 
 @blueprint.post("/play/tutorial")
 def start_tutorial() -> Response:
+    tutorial = DEFAULT_GAME.tutorial or abort(404)
     return _offer(
         Game(
+            world=DEFAULT_GAME.name,
             kind=GameKind.TUTORIAL,
             executor="partner",
             label="Practice partner",
-            opponent="idle",
-            seed=tutorial.SEED,
+            opponent=tutorial.opponent,
+            seed=tutorial.seed,
             pace=Pace.TYPING,
         )
     )
@@ -109,10 +112,11 @@ def start_tutorial() -> Response:
 def start_demonstration() -> Response:
     return _offer(
         Game(
+            world=DEFAULT_GAME.name,
             kind=GameKind.DEMONSTRATION,
             executor="human",
             label="You",
-            opponent=DEFAULTS[World.MINIRTS]["opponent"],
+            opponent=DEFAULT_GAME.default_opponent,
             seed=secrets.randbelow(2**31),
             pace=Pace.REALTIME,
         )
@@ -125,28 +129,20 @@ def game(game_id: str) -> str:
 
 
 @blueprint.app_template_global()
-def counters() -> list[tuple[str, str]]:
-    """Each soldier type, and in words what it is best against."""
-    chart = {winner: loser.name.lower() for loser, winner in COUNTER.items()}
-    chart |= {UnitType.DRAGON: "melee", UnitType.CATAPULT: "buildings"}
-    return [(winner.name.lower(), beaten) for winner, beaten in sorted(chart.items())]
-
-
-@blueprint.app_template_global()
 def play_config(game: Game, examples: list[str] | None = None) -> dict[str, Any]:
     """What the page's script is told. Nothing here may depend on the executor."""
-    lessons = tutorial.LESSONS if game.kind == GameKind.TUTORIAL else ()
-    shown = ("title", "text", "command", "waiting", "hint")
+    spec = game_spec(game.world)
+    lessons = spec.tutorial.lessons if spec.tutorial and game.kind == GameKind.TUTORIAL else ()
     return {
         "world": game.world,
         "manual": game.kind == GameKind.DEMONSTRATION,
-        "rules": rules_summary(),
+        **spec.browser_config(),
         "ticksPerSecond": TICKS_PER_SECOND,
         "maxLength": MAX_COMMAND_LENGTH,
         "abandonSeconds": settings().abandon_seconds,
-        "examples": [lesson.command for lesson in lessons] or examples or EXAMPLES[game.world],
+        "examples": [lesson.command for lesson in lessons] or examples or spec.examples,
         "pace": Pace.REALTIME if game.kind == GameKind.DEMONSTRATION else game.pace,
-        "lessons": [{field: getattr(lesson, field) for field in shown} for lesson in lessons],
+        "lessons": [lesson.for_browser() for lesson in lessons],
     }
 
 

@@ -8,21 +8,19 @@ import click
 from filelock import FileLock, Timeout
 from sqlalchemy import select
 
-from agent.policy.registry import ExecutorError, checkpoint_path
-from game_server.minirts.game import warm_up
+from agent.policy.registry import ExecutorError
 from webapp.admin.accounts import FIRST_ACCOUNT, account_names, add_account
 from webapp.analysis import power  # noqa: F401 (SciPy loads before the fork, for quick restarts)
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
-from webapp.games.worlds import SHIPPED
 from webapp.play.setup import Setups
 from webapp.storage.database import Database
 from webapp.storage.erasures import origin_list
 from webapp.storage.models import Study
 from webapp.storage.schema import INSTALL_CLUSTER, open_data_folder
-from webapp.storage.states import StudyStatus, World
+from webapp.storage.states import StudyStatus
 from webapp.study.catalogue import DEMO, create_demo
-from webapp.study.checkpoints import check_copies, verified_hash
+from webapp.study.checkpoints import check_copies
 from webapp.web.monitoring import init_logging
 
 SLOW_SECONDS = 4  # loading compiled code takes less
@@ -83,8 +81,6 @@ def _prepare(settings: Settings, database: Database) -> None:
 
 
 def _check_and_compile(settings: Settings, database: Database) -> None:
-    for name in SHIPPED[World.BABYAI]:  # `Setups` loads those of MiniRTS
-        verified_hash(checkpoint_path(name), World.BABYAI)
     with database.write() as session:
         studies = session.scalars(select(Study)).all()
         if not any(study.slug == DEMO for study in studies):
@@ -92,9 +88,8 @@ def _check_and_compile(settings: Settings, database: Database) -> None:
     for study in studies:
         if study.status == StudyStatus.OPEN:
             check_copies(settings, study)
-    warm_up()
     try:
-        Setups(settings)  # has each executor decide once
+        Setups(settings)  # compiles the engine and loads each executor
     except ExecutorError as error:
         raise Refusal(str(error)) from error
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, ForeignKeyConstraint, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, ForeignKeyConstraint, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from webapp.storage.columns import Base, now, random_id
@@ -18,7 +18,6 @@ from webapp.storage.states import (
     Source,
     Step,
     StudyStatus,
-    World,
 )
 
 
@@ -84,7 +83,7 @@ class Game(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     owner: Mapped[str] = mapped_column(index=True)
-    world: Mapped[World] = mapped_column(default=World.MINIRTS)
+    world: Mapped[str] = mapped_column(String(24), default="minirts")  # see webapp.games
     kind: Mapped[GameKind]
     executor: Mapped[str]  # never sent to a participant's browser
     checkpoint: Mapped[str | None]  # the file to load, where it is not the shipped `executor`

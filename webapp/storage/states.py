@@ -26,13 +26,6 @@ class IdProblem(StrEnum):
     PLACEHOLDER = auto()  # Prolific never filled it in
 
 
-class World(StrEnum):
-    """Which game is played."""
-
-    MINIRTS = auto()
-    BABYAI = auto()
-
-
 class Step(StrEnum):
     """Where a participant is, from consent on. A step named like a GameKind is a game."""
 

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from agent.policy.registry import ExecutorError, checkpoint_path, is_plugin
+from agent.policy.registry import ExecutorError, is_plugin
 from webapp.core.files import store_checkpoint
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
-from webapp.games.worlds import executor_names, load_executor
+from webapp.games.spec import GameSpec
 from webapp.storage.models import Study
-from webapp.storage.states import World
 from webapp.study.design import Design, design_of
 
 
@@ -26,7 +25,7 @@ def check_sources(settings: Settings, design: Design) -> dict[str, str]:
     for name in design.executors:
         source = _source(settings, design, name)
         try:
-            hashes[name] = verified_hash(source, design.world)
+            hashes[name] = verified_hash(source, design.game)
         except Refusal as cause:
             field = "checkpoints" if name in design.checkpoints else "executors"
             raise Refusal(f"{field}: {cause}") from cause
@@ -50,11 +49,11 @@ def copy_checkpoints(settings: Settings, design: Design) -> dict[str, str]:
 
 
 def check_copies(settings: Settings, study: Study) -> None:
-    world = design_of(study).world
+    spec = design_of(study).game
     try:
         for name, sha256 in study.checkpoints.items():
             copy = checkpoint_file(settings, study, name)
-            if verified_hash(copy, world) != sha256:
+            if verified_hash(copy, spec) != sha256:
                 raise Refusal(f"{copy} is not the executor {name} that it opened with")
     except Refusal as cause:
         raise Refusal(
@@ -63,9 +62,9 @@ def check_copies(settings: Settings, study: Study) -> None:
         ) from cause
 
 
-def verified_hash(path: Path, world: World = World.MINIRTS) -> str:
+def verified_hash(path: Path, spec: GameSpec) -> str:
     try:
-        return load_executor(world, path).sha256
+        return spec.load_executor(path).sha256
     except ExecutorError as error:
         raise Refusal(str(error)) from error
     except OSError as error:
@@ -79,12 +78,12 @@ def _is_code(design: Design, executor: str) -> bool:
 def _source(settings: Settings, design: Design, executor: str) -> Path:
     if executor in design.checkpoints:
         return settings.data / design.checkpoints[executor]
-    if executor not in (names := executor_names(design.world)):
+    if executor not in (names := design.game.executor_names()):
         raise Refusal(
             f"executors: {executor!r} is not one of {', '.join(names)}, "
             "and none of your checkpoints has that name"
         )
-    return checkpoint_path(executor)
+    return design.game.checkpoint_path(executor)
 
 
 def _copy_of(settings: Settings, sha256: str) -> Path:

@@ -1,5 +1,9 @@
 """The wording that a new study starts with."""
 
+from typing import Any
+
+from webapp.games.spec import GameSpec
+
 # Added to the consent text, whatever it is, for whoever comes from Prolific.
 PROLIFIC_NOTICE = (
     "**Your Prolific id.** We keep your Prolific id, and the ids of this study and your "
@@ -15,33 +19,8 @@ _TERMS = (
     "**Your choice.** Taking part is voluntary. You can stop at any time and erase your records, "
     "during the study or afterwards with a code that you get at the end."
 )
-CONSENT = (
-    "You will play short games of strategy, but you will not move anything yourself. You type "
-    "commands in plain English, such as *build three archers*, and a computer partner, called an "
-    "executor, tries to carry them out. We want to learn which executors listen best.\n\n" + _TERMS
-)
 
-# As many as fit under the command box without scrolling.
-EXAMPLES = (
-    "send all peasants to mine",
-    "build peasants",
-    "build a barrack",
-    "train 3 spearmen",
-    "train swordmen",
-    "train cavalry",
-    "train archers",
-    "scout the map",
-    "attack",
-    "retreat",
-)
-
-QUESTIONS = (
-    {
-        "id": "strategy_experience",
-        "text": "How often do you play real-time strategy games?",
-        "kind": "choice",
-        "options": ("Never", "Now and then", "Every week"),
-    },
+_QUESTIONS = (
     {
         "id": "enjoyment",
         "text": "How much did you enjoy commanding in words?",
@@ -55,18 +34,14 @@ QUESTIONS = (
     },
 )
 
-# What a study of BabyAI starts with instead.
-BABYAI = {
-    "consent": (
-        "You will see a small room with a robot and five objects, one of them marked. You describe "
-        "it in plain English, such as *pick up a ball that is not red*, and a computer partner, "
-        "called an executor, steers the robot. We want to learn which executors listen best.\n\n"
-        + _TERMS
-    ),
-    "executors": ["cerlla", "dqn"],
-    "tutorial": False,
-    "practice_games": 3,
-    "scored_games": 5,
-    "examples": ["pick up a key", "pick up a blue object", "pick up a box that is not red"],
-    "questions": QUESTIONS[1:],
-}
+
+def for_game(spec: GameSpec) -> dict[str, Any]:
+    """The fields of a design whose defaults depend on its game."""
+    return {
+        "consent": f"{spec.introduction}\n\n{_TERMS}",
+        "executors": list(spec.executors),
+        "tutorial": spec.tutorial is not None,
+        "examples": spec.examples,
+        "questions": (*spec.questions, *_QUESTIONS),
+        **spec.study_defaults,
+    }

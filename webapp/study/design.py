@@ -21,8 +21,10 @@ from pydantic import (
 
 from game_server.minirts.players import parse_player
 from webapp.core.refusal import Refusal
+from webapp.games.registry import DEFAULT_GAME, GAME_SPECS, game_spec
+from webapp.games.spec import GameSpec
 from webapp.storage.models import Study
-from webapp.storage.states import Pace, World
+from webapp.storage.states import Pace
 from webapp.study import defaults
 from webapp.study.text import matching_option
 
@@ -44,6 +46,12 @@ def _storable(text: str) -> str:
     if "\0" in text:
         raise ValueError("a NUL character cannot be stored")
     return text.replace("\r\n", "\n")
+
+
+def _game(name: str) -> str:
+    if name not in GAME_SPECS:
+        raise ValueError(f"should be {' or '.join(map(repr, GAME_SPECS))}")
+    return name
 
 
 def _opponent(text: str) -> str:
@@ -134,12 +142,12 @@ class CompletionCodes(_Part):
 
 
 class Design(_Part):
+    """An empty default here stands for the game's own: see `defaults.for_game`."""
+
     title: Line
-    world: Annotated[World, Folded] = World.MINIRTS
-    consent: Annotated[str, Field(min_length=1, max_length=20_000), Storable] = defaults.CONSENT
-    executors: tuple[Name, ...] = Field(
-        default=("red", "switch", "joint", "rl"), min_length=2, max_length=8
-    )
+    world: Annotated[str, Folded, AfterValidator(_game)] = DEFAULT_GAME.name
+    consent: Annotated[str, Field(min_length=1, max_length=20_000), Storable] = ""
+    executors: tuple[Name, ...] = Field(default=(), min_length=2, max_length=8)
     checkpoints: dict[Name, Annotated[str, Field(max_length=1000), Storable]] = {}
     opponents: tuple[Opponent, ...] = Field(default=("medium:random",), min_length=1, max_length=40)
     tutorial: bool = True
@@ -148,23 +156,25 @@ class Design(_Part):
     demonstration_games: int = Field(default=0, ge=0, le=10)
     pace: Annotated[Pace, Folded] = Pace.TYPING
     seed: int = Field(default=1, ge=0, lt=2**31)
-    examples: tuple[Line, ...] = Field(default=defaults.EXAMPLES, max_length=30)
+    examples: tuple[Line, ...] = Field(default=(), max_length=30)
     target_size: int = Field(default=32, ge=1, le=100_000)
     close_at_target: bool = True
     primary_outcome: Annotated[Literal["rank", "win_rate", "vote_share", "rating"], Folded] = "rank"
     recruitment: Annotated[Literal["open", "invitation", "prolific"], Folded] = "open"
     exclusions: Exclusions = Exclusions()
     completion_codes: CompletionCodes = CompletionCodes()
-    questions: tuple[Question, ...] = Field(
-        default=tuple(map(Question.model_validate, defaults.QUESTIONS)), max_length=40
-    )
+    questions: tuple[Question, ...] = Field(default=(), max_length=40)
+
+    @property
+    def game(self) -> GameSpec:
+        return game_spec(self.world)
 
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, fields: Any) -> Any:  # noqa: ANN401
-        """BabyAI has its own defaults, and an executor given as a path is named after its file."""
-        if _fold(fields.get("world")) == World.BABYAI:
-            fields = defaults.BABYAI | fields
+        """A game has its own defaults, and an executor given as a path is named after its file."""
+        spec = GAME_SPECS.get(str(_fold(fields.get("world"))), DEFAULT_GAME)
+        fields = defaults.for_game(spec) | fields
         entries, named = fields.get("executors"), fields.get("checkpoints", {})
         if not isinstance(entries, list) or not isinstance(named, dict):
             return fields
@@ -191,9 +201,10 @@ class Design(_Part):
     def _check_whole(self) -> Self:
         for name in self.checkpoints.keys() - set(self.executors):
             raise ValueError(f"checkpoints: {name!r} is not among the executors")
-        for name in ("tutorial", "demonstration_games"):
-            if self.world == World.BABYAI and getattr(self, name):
-                raise ValueError(f"{name}: only MiniRTS has this stage")
+        if self.tutorial and not self.game.tutorial:
+            raise ValueError(f"tutorial: {self.game.title} does not have this stage")
+        if self.demonstration_games and not self.game.has_demonstrations:
+            raise ValueError(f"demonstration_games: {self.game.title} does not have this stage")
         if self.primary_outcome == "win_rate" and not self.scored_games:
             raise ValueError("primary_outcome: a win rate needs 1 or more scored games")
         if self.recruitment == "prolific" and not self.completion_codes.completed:

@@ -4,7 +4,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from webapp.core.settings import Settings
-from webapp.play import tutorial
 from webapp.storage.columns import now
 from webapp.storage.models import Answer, Game, Participant, Ranking, Rating, Study
 from webapp.storage.states import GameKind, GameStatus, Step
@@ -95,9 +94,9 @@ class Journey:
             round=slot.round,
             pace=self.design.pace,
         )
-        if slot.kind == GameKind.TUTORIAL:
+        if slot.kind == GameKind.TUTORIAL and (tutorial := self.design.game.tutorial):
             game.executor, game.label = "partner", "Practice partner"
-            game.seed, game.opponent = tutorial.SEED, "idle"
+            game.seed, game.opponent = tutorial.seed, tutorial.opponent
         else:
             attempt = sum(slot_of(earlier) == slot for earlier in self.games)
             game.executor, game.label = "human", "You"

@@ -3,14 +3,12 @@
 import hashlib
 from typing import NamedTuple
 
-from webapp.games.worlds import NO_OPPONENT
-from webapp.storage.states import GameKind, Pace, World
+from webapp.games.spec import NO_OPPONENT
+from webapp.storage.states import GameKind
 from webapp.study.design import Design
 
-# Planning figures in minutes, not measurements. A game's includes its rating.
+# Planning figures in minutes, not measurements.
 TUTORIAL_MINUTES = 3.0
-GAME_MINUTES = {Pace.REALTIME: 2.25, Pace.TYPING: 3.0, Pace.STEP: 5.0}
-PICK_UP_MINUTES = 0.5
 DEMONSTRATION_MINUTES = 5.0
 RANKING_MINUTES = 1.0
 QUESTION_MINUTES = 0.25
@@ -54,7 +52,7 @@ def scenario(design: Design, slot: Slot, attempt: int) -> Scenario:
     """
     key = f"{design.seed} {slot.kind} {slot.position} {slot.round} {attempt}"
     seed = int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
-    if design.world == World.BABYAI:
+    if not design.game.has_opponents:
         return Scenario(seed, NO_OPPONENT)
     return Scenario(seed, design.opponents[place(design, slot) % len(design.opponents)])
 
@@ -65,7 +63,7 @@ def minutes_for(design: Design, played: set[Slot], ranked: bool) -> float:
     def left(kind: GameKind) -> int:
         return len(set(slots(design, kind)) - played)
 
-    game = GAME_MINUTES[design.pace] if design.world == World.MINIRTS else PICK_UP_MINUTES
+    game = design.game.minutes[design.pace]
     return (
         TUTORIAL_MINUTES * left(GameKind.TUTORIAL)
         + game * (left(GameKind.PRACTICE) + left(GameKind.SCORED))

@@ -9,10 +9,9 @@ import pytest
 from agent.policy.registry import ExecutorError, checkpoint_path
 from tests.webapp.visitors import Visitor, rows
 from webapp.core.files import store_checkpoint
-from webapp.games.worlds import load_executor
 from webapp.play.executor_cache import ExecutorCache
+from webapp.play.setup import load_executor
 from webapp.storage.models import Game
-from webapp.storage.states import World
 
 
 def sha256(name):
@@ -41,16 +40,16 @@ def test_a_pilot_plays_a_checkpoint_that_was_overwritten_while_the_server_ran(
 
 def test_a_swapped_or_damaged_copy_starts_no_game_and_a_running_one_keeps_its_weights(tmp_path):
     cache, copy = ExecutorCache(load_executor), store_checkpoint(tmp_path, checkpoint_path("bc"))
-    first = cache.current(World.MINIRTS, str(copy))
-    assert first is cache.current(World.MINIRTS, "bc")
+    first = cache.current("minirts", str(copy))
+    assert first is cache.current("minirts", "bc")
 
     overwrite(copy, "rl")
     with pytest.raises(ExecutorError, match="not the checkpoint that was copied"):
-        cache.current(World.MINIRTS, str(copy))
+        cache.current("minirts", str(copy))
     copy.write_bytes(b"damaged")
     with pytest.raises(ExecutorError, match="damaged"):
-        cache.current(World.MINIRTS, str(copy))
-    assert cache.pinned(World.MINIRTS, f"{sha256('bc')} {copy}") is first
+        cache.current("minirts", str(copy))
+    assert cache.pinned("minirts", f"{sha256('bc')} {copy}") is first
 
     overwrite(copy, "bc")
-    assert cache.current(World.MINIRTS, str(copy)) is first
+    assert cache.current("minirts", str(copy)) is first

@@ -9,7 +9,7 @@ from agent.policy.registry import checkpoint_path
 from game_server.minirts.game import GivenOrder, MiniRTS
 from game_server.minirts.rules import RULES_VERSION
 from tests.conftest import wait_until
-from webapp.play import tutorial
+from webapp.games.minirts import tutorial
 from webapp.play.client import PlayError, start_free_game
 from webapp.storage.models import Command, Game, Order, Vote
 

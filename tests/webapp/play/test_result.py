@@ -13,7 +13,9 @@ def field(gold, own, enemy):
 
 def test_a_loss_names_its_cause_the_counter_and_the_unspent_gold():
     whole = field(1200, "peasant", "town_hall dragon dragon archer")
-    result = result_entry(Game(kind=GameKind.SCORED), Outcome.LOSS, Reason.HALL, 900, whole)
+    result = result_entry(
+        Game(world="minirts", kind=GameKind.SCORED), Outcome.LOSS, Reason.HALL, 900, whole
+    )
     assert (result["headline"], result["cause"]) == (
         "Defeat",
         "The enemy destroyed your town hall.",
@@ -30,5 +32,5 @@ def test_a_loss_names_its_cause_the_counter_and_the_unspent_gold():
     ("outcome", "reason"), [(Outcome.WIN, Reason.ARMY), (Outcome.LOSS, Reason.RESIGNED)]
 )
 def test_a_win_or_a_resignation_gets_no_advice(outcome, reason):
-    game = Game(kind=GameKind.FREE)
+    game = Game(world="minirts", kind=GameKind.FREE)
     assert result_entry(game, outcome, reason, 1, field(900, "", "dragon"))["tips"] == []

@@ -2,7 +2,7 @@ import pytest
 
 from agent.demonstrations.practice import PracticePartner
 from game_server.minirts.game import MiniRTS
-from webapp.play.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, Tutorial
+from webapp.games.minirts.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, Tutorial
 
 
 @pytest.mark.parametrize("reading_seconds", [0, 3, 10, 45])

@@ -26,6 +26,10 @@ class Lesson:
     meaning: Clause
     done: Callable[[Frame, Frame], bool]  # of the player's frames at its start and now
 
+    def for_browser(self) -> dict[str, str]:
+        shown = ("title", "text", "command", "waiting", "hint")
+        return {field: getattr(self, field) for field in shown}
+
 
 def _own(frame: Frame, unit_type: str) -> int:
     return sum(

@@ -1,0 +1,82 @@
+"""BabyAI in the web application."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from agent.policy.registry import ExecutorError, LoadedExecutor, checkpoint_path
+from game_server.live.protocols import Frame
+from webapp.games.spec import COMMON_CAUSES, Choice, GameSpec, Match, Summary
+from webapp.storage.models import Game
+from webapp.storage.states import GameKind, Outcome, Pace, Reason
+
+
+class BabyAISpec(GameSpec):
+    name = "babyai"
+    title = "BabyAI"
+
+    pitch = (
+        "Type “pick up something red that is not a ball”, and watch a robot work out what you mean."
+    )
+    executors: ClassVar[Mapping[str, Choice]] = {
+        "cerlla": Choice("CERLLA", "Composes skills with and, or and not."),
+        "dqn": Choice("DQN", "One network for whole sentences."),
+    }
+    examples = (
+        "pick up a key",
+        "pick up a blue object",
+        "pick up a ball or a box",
+        "pick up something red that is not a ball",
+    )
+    endless_title = "A BabyAI room"
+
+    introduction = (
+        "You will see a small room with a robot and five objects, one of them marked. You describe "
+        "it in plain English, such as *pick up a ball that is not red*, and a computer partner, "
+        "called an executor, steers the robot. We want to learn which executors listen best."
+    )
+    study_defaults: ClassVar[Mapping[str, Any]] = {
+        "practice_games": 3,
+        "scored_games": 5,
+        "examples": ("pick up a key", "pick up a blue object", "pick up a box that is not red"),
+    }
+    minutes: ClassVar[Mapping[Pace, float]] = dict.fromkeys(Pace, 0.5)
+
+    side_panel = "games/babyai.html"
+    stylesheets = ("play/room",)
+    pictures = ("babyai/robot",)
+
+    def load_executor(self, executor: str | Path) -> LoadedExecutor:
+        from agent.cerlla.checkpoints import load_babyai
+        from agent.policy.weight_file import CheckpointError
+
+        try:
+            return load_babyai(checkpoint_path(executor))
+        except CheckpointError as error:
+            raise ExecutorError(str(error)) from error
+
+    def new_match(self, row: Game) -> Match:
+        from agent.cerlla.executors import recognises
+        from game_server.babyai.game import DECISION_TICKS, RULES_VERSION, PickUp, new_decisions
+
+        game = PickUp(row.seed, targeted=row.kind != GameKind.FREE)
+        return Match(
+            game,
+            no_order=new_decisions(1)[0],
+            decision_ticks=DECISION_TICKS,
+            hurry_ticks=DECISION_TICKS,
+            rules_version=RULES_VERSION,
+            recognises=recognises,
+            needs_command=game.needs_command,
+        )
+
+    def summary(self, row: Game, outcome: Outcome, reason: Reason, whole: Frame | None) -> Summary:
+        if row.kind == GameKind.FREE:
+            return Summary("Room closed", "Play again for new objects.")
+        if whole and reason == Reason.PICKUP:
+            objects = ["{colour} {type}".format(**each) for each in whole["objects"]]
+            picked, wanted = objects[whole["picked"]], objects[whole["target"]]
+            if outcome == Outcome.WIN:
+                return Summary("Success", f"The robot picked up the {picked}.")
+            return Summary("Wrong object", f"The robot picked up the {picked}, not the {wanted}.")
+        return Summary("Not picked up", COMMON_CAUSES.get(reason, "The robot ran out of steps."))

@@ -1,0 +1,142 @@
+"""What the web application asks of MiniRTS."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from agent.policy import registry
+from agent.policy.registry import LoadedExecutor
+from game_server.live.protocols import Frame
+from game_server.minirts.rules import COUNTER, DECISION_TICKS, RULES_VERSION, UnitType
+from webapp.games.minirts.summary import summarise
+from webapp.games.minirts.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, Tutorial
+from webapp.games.spec import Choice, GameSpec, Match, Summary, TutorialPlan
+from webapp.storage.models import Game
+from webapp.storage.states import GameKind, Outcome, Pace, Reason
+
+
+class MiniRTSSpec(GameSpec):
+    name = "minirts"
+    title = "MiniRTS"
+
+    pitch = (
+        "You type “build a barrack” or “attack with the dragons”. A neural network reads it and "
+        "moves the units. Will it listen?"
+    )
+    executors: ClassVar[Mapping[str, Choice]] = {
+        "red": Choice("RED", "Trained to win alone, and to obey when told."),
+        "switch": Choice("Switch", "One network for commands, one for autopilot."),
+        "joint": Choice("Joint", "Trained to win and to imitate at the same time."),
+        "rl": Choice("RL", "Trained to win, with no reward for obeying."),
+        "irl": Choice("IRL", "Trained to win, and rewarded for looking obedient."),
+        "bc": Choice("BC", "Only imitates its demonstrations."),
+    }
+    opponents: ClassVar[Mapping[str, Choice]] = {
+        "idle": Choice("Sandbox", "Never attacks."),
+        "simple:random": Choice("Simple", "Attacks with three soldiers."),
+        "medium:random": Choice("Medium", "Attacks with up to seven."),
+        "strong": Choice("Strong", "Scouts, then counters your army."),
+    }
+    default_opponent = "simple:random"
+    examples = (
+        "send all peasants to mine",
+        "build a barrack",
+        "train 3 spearmen",
+        "build a workshop",
+        "build a dragon",
+        "scout the map",
+        "attack",
+        "retreat",
+    )
+
+    introduction = (
+        "You will play short games of strategy, but you will not move anything yourself. You type "
+        "commands in plain English, such as *build three archers*, and a computer partner, called "
+        "an executor, tries to carry them out. We want to learn which executors listen best."
+    )
+    study_defaults: ClassVar[Mapping[str, Any]] = {
+        "executors": ["red", "switch", "joint", "rl"],
+        # As many as fit under the command box without scrolling.
+        "examples": (
+            "send all peasants to mine",
+            "build peasants",
+            "build a barrack",
+            "train 3 spearmen",
+            "train swordmen",
+            "train cavalry",
+            "train archers",
+            "scout the map",
+            "attack",
+            "retreat",
+        ),
+    }
+    questions = (
+        {
+            "id": "strategy_experience",
+            "text": "How often do you play real-time strategy games?",
+            "kind": "choice",
+            "options": ("Never", "Now and then", "Every week"),
+        },
+    )
+    minutes: ClassVar[Mapping[Pace, float]] = {Pace.REALTIME: 2.25, Pace.TYPING: 3, Pace.STEP: 5}
+
+    tutorial = TutorialPlan(SEED, "idle", LESSONS)
+    has_demonstrations = has_autopilot = has_fog = runs_offline = True
+
+    side_panel = "games/minirts.html"
+    pictures = ("peasant", "spearman", "cavalry", "archer", "dragon")
+
+    def executor_names(self) -> tuple[str, ...]:
+        return registry.executor_names()
+
+    def load_executor(self, executor: str | Path) -> LoadedExecutor:
+        return registry.load_executor(executor)
+
+    def new_match(self, row: Game) -> Match:
+        from agent.demonstrations.human import HumanGame
+        from agent.demonstrations.practice import PracticePartner
+        from agent.language.vocabulary import recognises
+        from game_server.minirts.game import MiniRTS
+        from game_server.minirts.orders import new_orders
+
+        match = partial(
+            Match,
+            no_order=new_orders(1)[0],
+            decision_ticks=DECISION_TICKS,
+            hurry_ticks=DECISION_TICKS // 2,
+            rules_version=RULES_VERSION,
+        )
+        if row.kind == GameKind.TUTORIAL:
+            partner = PracticePartner(MEANINGS)
+            guided = Tutorial(MiniRTS(row.seed, row.opponent, TICK_LIMIT))
+            return match(guided, recognises=partner.knows, partner=partner)
+        if row.kind == GameKind.DEMONSTRATION:
+            return match(HumanGame(row.seed, row.opponent), recognises=recognises)
+        return match(MiniRTS(row.seed, row.opponent), recognises=recognises)
+
+    def warm_up(self, load: Callable[[str], LoadedExecutor]) -> None:
+        """A first call is slow, and would cost the first player a decision."""
+        from agent.demonstrations.practice import PracticePartner
+        from game_server.minirts.game import MiniRTS, warm_up
+
+        warm_up()
+        seen, words = MiniRTS(0, opponent="idle").observe(), [LESSONS[0].command]
+        PracticePartner(MEANINGS).decide(seen, words)
+        for name in self.executor_names():
+            load(name).decide(seen, words)
+
+    def browser_config(self) -> dict[str, Any]:
+        from game_server.minirts.frames import rules_summary
+
+        return {"rules": rules_summary(), "counters": _counters()}
+
+    def summary(self, row: Game, outcome: Outcome, reason: Reason, whole: Frame | None) -> Summary:
+        return summarise(row.kind, outcome, reason, whole)
+
+
+def _counters() -> list[tuple[str, str]]:
+    """Each soldier type, and in words what it is best against."""
+    chart = {winner: loser.name.lower() for loser, winner in COUNTER.items()}
+    chart |= {UnitType.DRAGON: "melee", UnitType.CATAPULT: "buildings"}
+    return [(winner.name.lower(), beaten) for winner, beaten in sorted(chart.items())]

@@ -1,0 +1,144 @@
+"""All that the web application asks of a game. Other code never compares a game's name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from agent.policy import registry
+from agent.policy.registry import LoadedExecutor
+from game_server.live import protocols
+from webapp.storage.models import Game
+from webapp.storage.states import Outcome, Pace, Reason
+
+NO_OPPONENT = "none"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An option on the front page."""
+
+    name: str
+    about: str
+
+
+class Lesson(Protocol):
+    @property
+    def command(self) -> str: ...
+
+    def for_browser(self) -> dict[str, str]: ...
+
+
+@dataclass(frozen=True)
+class TutorialPlan:
+    seed: int
+    opponent: str
+    lessons: Sequence[Lesson]
+
+
+@dataclass(frozen=True)
+class Match:
+    """A game that is ready to be played live."""
+
+    game: protocols.Game
+    no_order: np.void  # given in place of a decision that was missed
+    decision_ticks: int
+    hurry_ticks: int  # a command brings the next decision forward at most once in this many
+    rules_version: int
+    recognises: Callable[[str], bool]  # whether a command has a known word; alike for all executors
+    partner: protocols.Executor | None = None  # the tutorial's script
+    needs_command: Callable[[], bool] = field(default=lambda: False)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Why a game ended as it did, in words for its player."""
+
+    headline: str
+    cause: str
+    tips: Sequence[str] = ()
+    armies: Sequence[Mapping[str, int]] | None = None  # each side's units, by type
+
+
+HEADLINES = {Outcome.WIN: "Victory", Outcome.LOSS: "Defeat", Outcome.DRAW: "Draw"}
+# Any game can end in these ways.
+COMMON_CAUSES = {
+    Reason.RESIGNED: "You resigned.",
+    Reason.ABANDONED: "The game stood still for too long, which counts as a loss.",
+}
+
+
+class GameSpec(ABC):
+    """Every command imports the specs, so they import engines and torch only in their methods.
+
+    The browser draws a game with `static/js/play/worlds/NAME.js`.
+    """
+
+    name: ClassVar[str]  # in study files, the database and exports; up to 24 characters
+    title: ClassVar[str]
+
+    # Free play
+    pitch: ClassVar[str]  # on the front page
+    executors: ClassVar[Mapping[str, Choice]]  # the shipped ones; the first is the default
+    opponents: ClassVar[Mapping[str, Choice]] = {NO_OPPONENT: Choice("None", "")}
+    default_opponent: ClassVar[str] = NO_OPPONENT
+    # Never fitted to the state of the game: apt hints would make a deaf executor look obedient.
+    examples: ClassVar[tuple[str, ...]]
+    # If a free game has no winner and goes on until its player leaves: what it is listed as.
+    endless_title: ClassVar[str | None] = None
+
+    # A new study
+    introduction: ClassVar[str]  # the consent text's first paragraph, in Markdown
+    study_defaults: ClassVar[Mapping[str, Any]] = {}  # fields of the design
+    questions: ClassVar[tuple[Mapping[str, object], ...]] = ()  # before the usual ones
+    minutes: ClassVar[Mapping[Pace, float]]  # a planning figure for one game and its rating
+
+    # Features
+    tutorial: ClassVar[TutorialPlan | None] = None
+    has_demonstrations: ClassVar[bool] = False  # a person can be the executor
+    has_autopilot: ClassVar[bool] = False
+    has_fog: ClassVar[bool] = False
+    runs_offline: ClassVar[bool] = False  # `grounded run` and the no-command baseline play it
+
+    # Pages
+    side_panel: ClassVar[str | None] = None  # a template with the macro `side(game, config)`
+    stylesheets: ClassVar[tuple[str, ...]] = ()  # under static/css/, without the suffix
+    pictures: ClassVar[tuple[str, ...]] = ()  # under static/art/, above the consent text
+
+    @property
+    def has_opponents(self) -> bool:
+        return NO_OPPONENT not in self.opponents
+
+    def executor_names(self) -> tuple[str, ...]:
+        """Every executor on offer, the shipped ones first."""
+        return tuple(self.executors)
+
+    def checkpoint_path(self, executor: str) -> Path:
+        """The file behind a name, which a study copies when it opens."""
+        return registry.checkpoint_path(executor)
+
+    @abstractmethod
+    def load_executor(self, executor: str | Path) -> LoadedExecutor:
+        """By name or by path. Raises ExecutorError."""
+
+    @abstractmethod
+    def new_match(self, row: Game) -> Match:
+        """The same row always gives the same game."""
+
+    def warm_up(self, load: Callable[[str], LoadedExecutor]) -> None:
+        """Runs as the server starts, so that no player waits and a damaged file is found then."""
+        for name in self.executor_names():
+            load(name)
+
+    def browser_config(self) -> dict[str, Any]:
+        """Added to what the page's script is told."""
+        return {}
+
+    def summary(
+        self, row: Game, outcome: Outcome, reason: Reason, whole: protocols.Frame | None
+    ) -> Summary:
+        """`whole` is the last frame, without fog."""
+        return Summary(HEADLINES[outcome], COMMON_CAUSES.get(reason, "The game is over."))
