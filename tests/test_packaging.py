@@ -14,7 +14,7 @@ import pytest
 from numba.core.caching import UserProvidedCacheLocator
 
 from agent.demonstrations import groups
-from agent.policy import survey
+from agent.policy import landmarks
 from agent.policy.registry import load_executor
 from game_server.minirts import state
 from game_server.minirts.game import warm_up
@@ -77,7 +77,7 @@ def lend_compiled_code(packages, cache):
     warm_up()
     load_executor("red")
     folder_for = UserProvidedCacheLocator.get_suitable_cache_subpath
-    for module in (state, survey, groups):
+    for module in (state, landmarks, groups):
         installed = packages / Path(module.__file__).relative_to(ROOT)
         shutil.copytree(
             module.compiled.cache / folder_for(module.__file__),
