@@ -10,7 +10,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from webapp.core.refusal import Refusal
 from webapp.storage import audit
 from webapp.storage.models import Admin, Login
-from webapp.study.design import NAME
+from webapp.study.fields import NAME
 
 FIRST_ACCOUNT = "admin"
 MIN_PASSWORD = 12

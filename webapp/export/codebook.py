@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from webapp.export import markdown
 from webapp.export.csv_text import timestamp
 from webapp.export.schema import Column, Table
-from webapp.study.design import Design, Question
+from webapp.study.design import Design
+from webapp.study.questions import Question
 
 _READING = (
     "Files are UTF-8 and comma-separated. Times are UTC, in ISO 8601. An empty cell is the only "

@@ -11,7 +11,8 @@ from webapp.storage.columns import now
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study.checkpoints import check_copies, copy_checkpoints
-from webapp.study.design import NAME, Design, design_of, stamp
+from webapp.study.design import Design, design_of, stamp
+from webapp.study.fields import NAME
 
 DEMO = "demo"
 

@@ -3,66 +3,29 @@
 import hashlib
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from game_server.minirts.players import parse_player
 from webapp.core.refusal import Refusal
 from webapp.games.registry import DEFAULT_GAME, GAME_SPECS, game_spec
 from webapp.games.spec import GameSpec
 from webapp.storage.models import Study
-from webapp.storage.states import Pace
 from webapp.study import defaults
-from webapp.study.text import matching_option
-
-NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
-SCALE = ("1", "2", "3", "4", "5")
-
-
-def _fold(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _name(text: str) -> str:
-    if not NAME.fullmatch(text):
-        raise ValueError(f"{text[:60]!r} must be 1 to 40 letters, digits, hyphens or underscores")
-    return text
-
-
-def _storable(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("a NUL character cannot be stored")
-    return text.replace("\r\n", "\n")
+from webapp.study.conditions import Condition, Treatment
+from webapp.study.fields import Code, Folded, Line, Name, Part, Storable, check_distinct, fold
+from webapp.study.page_design import FIRST_PAGE, LAST_PAGE, PageDesign
+from webapp.study.questions import Question
+from webapp.study.scales import Scale
+from webapp.study.stages import Stages
 
 
 def _game(name: str) -> str:
     if name not in GAME_SPECS:
         raise ValueError(f"should be {' or '.join(map(repr, GAME_SPECS))}")
     return name
-
-
-def _opponent(text: str) -> str:
-    parse_player(text)
-    return text
-
-
-def _distinct(values: Iterable[str]) -> None:
-    for value, count in Counter(values).items():
-        if count > 1:
-            raise ValueError(f"{value!r} appears more than once")
 
 
 def _is_path(entry: object) -> bool:
@@ -82,81 +45,29 @@ def checkpoints_by_name(files: Iterable[tuple[str, object]]) -> dict[str, object
     return named
 
 
-Folded = BeforeValidator(_fold)
-Storable = AfterValidator(_storable)
-Name = Annotated[str, Folded, AfterValidator(_name)]
-Line = Annotated[str, Field(min_length=1, max_length=200), Storable]
-Opponent = Annotated[Line, Folded, AfterValidator(_opponent)]
-Code = Annotated[str, Field(max_length=60), Storable]
-
-
-class _Part(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        str_strip_whitespace=True,
-        coerce_numbers_to_str=True,
-        validate_default=True,
-    )
-
-
-class Question(_Part):
-    id: Name
-    text: Annotated[str, Field(min_length=1, max_length=500), Storable]
-    kind: Annotated[Literal["scale", "choice", "text"], Folded] = "scale"
-    options: tuple[Line, ...] = Field(default=(), max_length=20)
-    low: Line = "Not at all"
-    high: Line = "Very much"
-    required: bool = True
-    expected: Line | None = None  # makes it an attention check
-
-    @property
-    def answers(self) -> tuple[str, ...]:
-        """The answers on offer; none for free text."""
-        return SCALE if self.kind == "scale" else self.options
-
-    @model_validator(mode="after")
-    def _check_answers(self) -> Self:
-        if self.kind == "choice" and len(self.options) < 2:
-            raise ValueError("a choice needs at least two options")
-        if self.kind != "choice" and self.options:
-            raise ValueError("only a choice has options")
-        _distinct(self.options)
-        if self.expected and self.answers and not matching_option(self.expected, self.answers):
-            raise ValueError(f"expected must be one of {', '.join(self.answers)}")
-        return self
-
-
-class Exclusions(_Part):
+class Exclusions(Part):
     """Applied when a participant finishes."""
 
     failed_check: bool = True
+    failed_comprehension: bool = True
     min_commands: int = Field(default=0, ge=0, le=10_000)
     max_absent_minutes: int | None = Field(default=None, ge=1, le=10_000)
 
 
-class CompletionCodes(_Part):
+class CompletionCodes(Part):
     completed: Code = ""
     no_consent: Code = ""
     failed_check: Code = ""
 
 
-class Design(_Part):
+class Design(Treatment, Stages):
     """An empty default here stands for the game's own: see `defaults.for_game`."""
 
     title: Line
     world: Annotated[str, Folded, AfterValidator(_game)] = DEFAULT_GAME.name
     consent: Annotated[str, Field(min_length=1, max_length=20_000), Storable] = ""
-    executors: tuple[Name, ...] = Field(default=(), min_length=2, max_length=8)
-    checkpoints: dict[Name, Annotated[str, Field(max_length=1000), Storable]] = {}
-    opponents: tuple[Opponent, ...] = Field(default=("medium:random",), min_length=1, max_length=40)
-    tutorial: bool = True
-    practice_games: int = Field(default=1, ge=1, le=5)
-    scored_games: int = Field(default=2, ge=0, le=10)
-    demonstration_games: int = Field(default=0, ge=0, le=10)
-    pace: Annotated[Pace, Folded] = Pace.TYPING
+    checkpoints: dict[Name, Annotated[str, Field(max_length=1000), Storable]] = Field(default={})
     seed: int = Field(default=1, ge=0, lt=2**31)
-    examples: tuple[Line, ...] = Field(default=(), max_length=30)
     target_size: int = Field(default=32, ge=1, le=100_000)
     close_at_target: bool = True
     primary_outcome: Annotated[Literal["rank", "win_rate", "vote_share", "rating"], Folded] = "rank"
@@ -164,16 +75,51 @@ class Design(_Part):
     exclusions: Exclusions = Exclusions()
     completion_codes: CompletionCodes = CompletionCodes()
     questions: tuple[Question, ...] = Field(default=(), max_length=40)
+    pages: tuple[PageDesign, ...] = Field(default=(), max_length=40)
+    scales: tuple[Scale, ...] = Field(default=(), max_length=40)
+    conditions: tuple[Condition, ...] = Field(default=(), max_length=12)
 
     @property
     def game(self) -> GameSpec:
         return game_spec(self.world)
 
+    @property
+    def all_pages(self) -> list[PageDesign]:
+        """`pages`, between those that `instructions` and `questions` make."""
+        first = PageDesign.model_construct(id=FIRST_PAGE, text=self.instructions)
+        last = PageDesign.model_construct(
+            id=LAST_PAGE, kind="questionnaire", when="end", questions=self.questions
+        )
+        return [page for page in (first, *self.pages, last) if page.text or page.questions]
+
+    @property
+    def all_items(self) -> dict[str, Question]:
+        """Everything that is answered, by id. A grid counts as its items."""
+        return {row.id: row for page in self.all_pages for row in page.rows}
+
+    @property
+    def attention_checks(self) -> dict[str, Question]:
+        asked = (row for page in self.all_pages if page.kind != "check" for row in page.rows)
+        return {row.id: row for row in asked if row.expected}
+
+    @property
+    def groups(self) -> dict[str | None, Self]:
+        """The design as each condition gets it. A study without any has the one group None."""
+        return {each.id: self.under(each.id) for each in self.conditions} or {None: self}
+
+    def under(self, condition: str | None) -> Self:
+        """The design as the participants in a condition get it."""
+        chosen = next((each for each in self.conditions if each.id == condition), None)
+        if chosen is None:
+            return self
+        pages = tuple(page for page in self.pages if chosen.id in (page.only_in or [chosen.id]))
+        return self.model_copy(update=chosen.overrides | {"pages": pages})
+
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, fields: Any) -> Any:  # noqa: ANN401
         """A game has its own defaults, and an executor given as a path is named after its file."""
-        spec = GAME_SPECS.get(str(_fold(fields.get("world"))), DEFAULT_GAME)
+        spec = GAME_SPECS.get(str(fold(fields.get("world"))), DEFAULT_GAME)
         fields = defaults.for_game(spec) | fields
         entries, named = fields.get("executors"), fields.get("checkpoints", {})
         if not isinstance(entries, list) or not isinstance(named, dict):
@@ -185,20 +131,10 @@ class Design(_Part):
             "checkpoints": checkpoints_by_name(files),
         }
 
-    @field_validator("executors")
-    @classmethod
-    def _check_executors(cls, executors: tuple[str, ...]) -> tuple[str, ...]:
-        _distinct(executors)
-        return executors
-
-    @field_validator("questions")
-    @classmethod
-    def _check_questions(cls, questions: tuple[Question, ...]) -> tuple[Question, ...]:
-        _distinct(question.id for question in questions)
-        return questions
-
     @model_validator(mode="after")
     def _check_whole(self) -> Self:
+        if len(self.executors) < 2:
+            raise ValueError("executors: should have at least 2 items, not 1")
         for name in self.checkpoints.keys() - set(self.executors):
             raise ValueError(f"checkpoints: {name!r} is not among the executors")
         if self.tutorial and not self.game.tutorial:
@@ -207,8 +143,65 @@ class Design(_Part):
             raise ValueError(f"demonstration_games: {self.game.title} does not have this stage")
         if self.primary_outcome == "win_rate" and not self.scored_games:
             raise ValueError("primary_outcome: a win rate needs 1 or more scored games")
+        if self.primary_outcome == "rank" and not self.ranking:
+            raise ValueError("primary_outcome: there is no ranking. Choose another outcome")
+        if self.primary_outcome == "rating" and not self.rating:
+            raise ValueError("primary_outcome: there is no rating. Choose another outcome")
         if self.recruitment == "prolific" and not self.completion_codes.completed:
             raise ValueError("completion_codes.completed: Prolific needs a completion code")
+        self._check_treatment("")
+        return self
+
+    def _check_treatment(self, where: str) -> None:
+        """Runs on the design, and again on it under each condition, whose path is `where`."""
+        if self.ranking and len(self.executors) < 2:
+            raise ValueError(f"{where}executors: a ranking needs two or more. Leave it out")
+
+    @model_validator(mode="after")
+    def _check_conditions(self) -> Self:
+        check_distinct((condition.id for condition in self.conditions), "conditions")
+        for number, condition in enumerate(self.conditions, 1):
+            group, where = self.under(condition.id), f"conditions.{number}."
+            for name in set(group.executors) - set(self.executors):
+                raise ValueError(f"{where}executors: {name!r} is not among the study's executors")
+            group._check_treatment(where)
+        met = {name for group in self.groups.values() for name in group.executors}
+        for name in set(self.executors) - met:
+            raise ValueError(f"executors: no condition has {name!r}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_pages(self) -> Self:
+        check_distinct((page.id for page in self.pages), "pages")
+        ids = [row.id for question in self.questions for row in question.rows]
+        check_distinct(ids, "questions")
+        for number, page in enumerate(self.pages, 1):
+            where = f"pages.{number}."
+            ids += [row.id for row in page.rows]
+            check_distinct(ids, f"{where}questions")
+            if page.id in (FIRST_PAGE, LAST_PAGE):
+                raise ValueError(f"{where}id: {page.id!r} is kept for the study's own page")
+            for name in set(page.only_in) - set(self.groups):
+                raise ValueError(f"{where}only_in: there is no condition {name!r}")
+            if page.stage not in (None, "both", *self.stages):
+                raise ValueError(f"{where}stage: the study has no {page.stage} games")
+            if page.when == "after_ranking" and not self.ranking:
+                raise ValueError(f"{where}when: the study has no ranking")
+        return self
+
+    @model_validator(mode="after")
+    def _check_scales(self) -> Self:
+        check_distinct((scale.id for scale in self.scales), "scales")
+        occasions = {
+            row.id: (page.when, page.stage) if page.repeats else None
+            for page in (self.all_pages if self.scales else ())
+            for row in page.rows
+        }
+        for number, scale in enumerate(self.scales, 1):
+            where = f"scales.{number}.items"
+            scale.check_items(self.all_items, where)
+            if len({occasions[item] for item in scale.items}) > 1:
+                raise ValueError(f"{where}: they must all be asked once, or after the same games")
         return self
 
 
@@ -228,6 +221,8 @@ def parse_design(fields: Mapping[str, object]) -> Design:
         cause = cause.replace("should have at least 1 character", "cannot be empty")
         if fault["type"] == "extra_forbidden":
             cause = "there is no such field here"
+        if field and fault["type"] == "value_error" and re.match(r"[a-z_][\w.]*: ", cause):
+            raise Refusal(f"{field}.{cause}") from error
         raise Refusal(f"{field}: {cause}" if field else cause) from error
 
 

@@ -11,6 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from webapp.core.refusal import Refusal
 from webapp.study.design import Design, anchored, parse_design
+from webapp.study.fields import Part
 
 MAX_BYTES = 200_000
 MAX_KEY_DOTS = 10
@@ -50,7 +51,14 @@ def write_design(slug: str, design: Design) -> str:
     fields = design.model_dump(mode="json", exclude_none=True)
     fields["consent"] = tomlkit.string(f"{design.consent}\n", multiline=True)
     fields["examples"] = tomlkit.item(list(design.examples)).multiline(True)
-    return tomlkit.dumps({"slug": slug} | fields)
+    fields["questions"] = [_brief(question) for question in design.questions]
+    fields["pages"] = [_brief(page) for page in design.pages]
+    return tomlkit.dumps({"slug": slug, "title": design.title} | fields)
+
+
+def _brief(part: Part) -> dict[str, Any]:
+    """Without the many fields that are for other kinds of page or question."""
+    return part.model_dump(mode="json", exclude_defaults=True)
 
 
 def _advice(error: str, text: str) -> str:

@@ -7,11 +7,12 @@ from webapp.storage.models import Answer, Ranking, Rating
 from webapp.storage.states import GameKind
 from webapp.study.completion import failed_checks
 from webapp.study.counterbalancing import label_at
-from webapp.study.design import SCALE, Question
 from webapp.study.journey import Journey
+from webapp.study.questions import Question
 from webapp.study.schedule import Slot
 from webapp.study.text import checked_text, matching_option
 
+SCALE = ("1", "2", "3", "4", "5")
 MAX_NOTE = 1000
 MAX_ANSWER = 2000
 MAX_GAMES = 200  # for one person; far more than fit in a day

@@ -1,7 +1,9 @@
 """Text that people type into forms: its limits, and when two answers are the same."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 from webapp.core.refusal import Refusal
 
@@ -33,6 +35,14 @@ def matching_option(text: str, options: Sequence[str]) -> str | None:
         return text
     alike = [option for option in options if same_answer(text, option)]
     return alike[0] if len(alike) == 1 else None
+
+
+def read_number(text: str) -> Decimal | None:
+    """As a browser's number field sends it, whatever the participant's decimal mark."""
+    plain = unicodedata.normalize("NFKC", text.translate(_PLAIN)).strip()
+    if not re.fullmatch(r"[+-]?([0-9]{1,12}(\.[0-9]{0,9})?|\.[0-9]{1,9})", plain):
+        return None
+    return Decimal(plain) + 0  # the sum makes -0 into 0
 
 
 def _folded(text: str) -> str:

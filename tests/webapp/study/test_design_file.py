@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 
 from tests.conftest import ROOT
 from webapp.core.refusal import Refusal
-from webapp.study.design import Design, Exclusions, Question, parse_design
+from webapp.study.design import Design, Exclusions, parse_design
 from webapp.study.design_file import read_design, write_design
+from webapp.study.page_design import PageDesign
+from webapp.study.questions import Question
+from webapp.study.scales import Scale
 
 FOLDER = Path("/studies")
 FILE = '''\
@@ -68,9 +71,9 @@ def test_a_checkpoint_path_is_named_after_its_file_and_starts_from_the_files_fol
         ('pace = "step"', 'opponents = ["idle", "hard"]', "opponents.2: unknown player 'hard'"),
         ('pace = "step"', 'recruitment = "prolific"', "completion_codes.completed: Prolific"),
         ('pace = "step"', "checkpoints.x = 'x'", "checkpoints: 'x' is not among the executors"),
-        ('["Yes", "No"]', '["Yes"]', "questions.1: a choice needs at least two options"),
-        ('kind = "choice"', 'kind = "slider"', "questions.1.kind: should be"),
-        ('id = "age"', 'id = "age"\nexpected = "Maybe"', "questions.1: expected must be one of"),
+        ('["Yes", "No"]', '["Yes"]', "questions.1.options: a choice needs at least two options"),
+        ('kind = "choice"', 'kind = "essay"', "questions.1.kind: should be"),
+        ('id = "age"', 'id = "age"\nexpected = "Maybe"', "questions.1.expected: must be one of"),
         ('"step"', "step", "line 9"),
         ('"bc"', r'"C:\Users\me\a.safetensors"', "write a path in single quotes"),
         ('"step"', "[" * 5000, "too deeply nested"),
@@ -156,5 +159,6 @@ def test_the_manuals_example_loads_and_the_manual_names_every_field():
     manual = (ROOT / "docs/study-design.md").read_text("utf-8")
     slug, design = read(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
     assert (slug, design.executors) == ("spring", ("red", "rl", "mine"))
-    for field in (*Design.model_fields, *Question.model_fields, *Exclusions.model_fields):
-        assert re.search(rf"[`.]{field}[`.]", manual), field
+    for part in (Design, Question, Exclusions, PageDesign, Scale):
+        for field in part.model_fields:
+            assert re.search(rf"[`.]{field}[`.]", manual), field
