@@ -14,6 +14,7 @@ from webapp.games.registry import DEFAULT_GAME, GAME_SPECS, game_spec
 from webapp.games.spec import GameSpec
 from webapp.storage.models import Study
 from webapp.study import defaults
+from webapp.study.analysis_plan import Contrast, check_plan
 from webapp.study.conditions import Condition, Treatment
 from webapp.study.fields import Code, Folded, Line, Name, Part, Storable, check_distinct, fold
 from webapp.study.page_design import FIRST_PAGE, LAST_PAGE, PageDesign
@@ -70,7 +71,8 @@ class Design(Treatment, Stages):
     seed: int = Field(default=1, ge=0, lt=2**31)
     target_size: int = Field(default=32, ge=1, le=100_000)
     close_at_target: bool = True
-    primary_outcome: Annotated[Literal["rank", "win_rate", "vote_share", "rating"], Folded] = "rank"
+    primary_outcome: Name = "rank"  # see analysis_plan.outcomes
+    contrasts: tuple[Contrast, ...] = Field(default=(), max_length=12)
     recruitment: Annotated[Literal["open", "invitation", "prolific"], Folded] = "open"
     exclusions: Exclusions = Exclusions()
     completion_codes: CompletionCodes = CompletionCodes()
@@ -141,12 +143,6 @@ class Design(Treatment, Stages):
             raise ValueError(f"tutorial: {self.game.title} does not have this stage")
         if self.demonstration_games and not self.game.has_demonstrations:
             raise ValueError(f"demonstration_games: {self.game.title} does not have this stage")
-        if self.primary_outcome == "win_rate" and not self.scored_games:
-            raise ValueError("primary_outcome: a win rate needs 1 or more scored games")
-        if self.primary_outcome == "rank" and not self.ranking:
-            raise ValueError("primary_outcome: there is no ranking. Choose another outcome")
-        if self.primary_outcome == "rating" and not self.rating:
-            raise ValueError("primary_outcome: there is no rating. Choose another outcome")
         if self.recruitment == "prolific" and not self.completion_codes.completed:
             raise ValueError("completion_codes.completed: Prolific needs a completion code")
         self._check_treatment("")
@@ -202,6 +198,11 @@ class Design(Treatment, Stages):
             scale.check_items(self.all_items, where)
             if len({occasions[item] for item in scale.items}) > 1:
                 raise ValueError(f"{where}: they must all be asked once, or after the same games")
+        return self
+
+    @model_validator(mode="after")
+    def _check_plan(self) -> Self:
+        check_plan(self)
         return self
 
 
