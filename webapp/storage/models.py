@@ -16,7 +16,6 @@ from webapp.storage.states import (
     ParticipantKind,
     Reason,
     Source,
-    Step,
     StudyStatus,
 )
 
@@ -49,6 +48,16 @@ class DesignVersion(Base):
     design: Mapped[dict[str, Any]]
 
 
+class Picture(Base):
+    """Shown in a study's pages."""
+
+    __tablename__ = "pictures"
+
+    study_id: Mapped[int] = mapped_column(_part_of("studies.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
 class Participant(Base):
     """Someone who has consented. Nothing is stored about anyone else."""
 
@@ -59,9 +68,10 @@ class Participant(Base):
     study_id: Mapped[int] = mapped_column(_part_of("studies.id"))
     owner: Mapped[str]  # see webapp.web.identity
     kind: Mapped[ParticipantKind]
-    order_row: Mapped[int]  # row of the Williams square, from 0
+    condition: Mapped[str | None]  # its id in the design; None in a study without any
+    order_row: Mapped[int]  # row of their condition's Williams square, from 0
     executors: Mapped[str]  # that row as executor names, joined by spaces
-    step: Mapped[Step]
+    step: Mapped[str] = mapped_column(String(24))  # see webapp.study.steps
     turn: Mapped[int] = mapped_column(default=0)  # steps taken; each form names the turn it answers
     erasure_code: Mapped[str] = mapped_column(unique=True)
     design_version: Mapped[int | None]  # None for a pilot whose design schema 0001 did not keep
@@ -69,6 +79,7 @@ class Participant(Base):
     id_problem: Mapped[IdProblem | None]
     lapsed: Mapped[bool] = mapped_column(default=False)  # went idle, and gave up their place
     failed_check: Mapped[bool] = mapped_column(default=False)
+    failed_comprehension: Mapped[bool] = mapped_column(default=False)
     exclusion: Mapped[str | None]  # the reason, or None for someone who counts
     created_at: Mapped[datetime] = mapped_column(default=now)
     last_seen_at: Mapped[datetime] = mapped_column(default=now)
@@ -198,12 +209,32 @@ class Ranking(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class PageVisit(Base):
+    """One showing of a page, such as instructions or a questionnaire."""
+
+    __tablename__ = "page_visits"
+
+    participant_id: Mapped[str] = mapped_column(_part_of("participants.id"), primary_key=True)
+    page: Mapped[str] = mapped_column(primary_key=True)  # its id in the design
+    game_number: Mapped[int] = mapped_column(primary_key=True)  # of the game it is about, or 0
+    attempt: Mapped[int] = mapped_column(primary_key=True)  # from 1
+    step: Mapped[str]
+    passed: Mapped[bool | None]  # a try at a comprehension check; False shows the page again
+    shown_at: Mapped[datetime] = mapped_column(default=now)
+    sent_at: Mapped[datetime | None]
+
+
 class Answer(Base):
     __tablename__ = "answers"
 
     participant_id: Mapped[str] = mapped_column(_part_of("participants.id"), primary_key=True)
     question: Mapped[str] = mapped_column(primary_key=True)  # its id in the design
-    value: Mapped[str]
+    game_number: Mapped[int] = mapped_column(primary_key=True, default=0)  # as in PageVisit
+    attempt: Mapped[int] = mapped_column(primary_key=True, default=1)
+    page: Mapped[str] = mapped_column(default="questions")
+    place: Mapped[int | None]  # on the page as it was shown, from 1
+    value: Mapped[str]  # several choices are one a line
+    declined: Mapped[bool] = mapped_column(default=False)  # "prefer not to say"
     # As asked. None for a pilot's answer whose wording schema 0001 did not keep.
     wording: Mapped[str | None]
     choices: Mapped[str | None]  # the options, or a scale's ends, one a line

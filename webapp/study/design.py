@@ -115,7 +115,7 @@ class Design(Treatment, Stages):
         if chosen is None:
             return self
         pages = tuple(page for page in self.pages if chosen.id in (page.only_in or [chosen.id]))
-        return self.model_copy(update=chosen.overrides | {"pages": pages})
+        return self.model_copy(update=chosen.overrides | {"pages": pages, "conditions": (chosen,)})
 
     @model_validator(mode="before")
     @classmethod
