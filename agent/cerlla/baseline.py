@@ -1,6 +1,7 @@
 """The non-compositional baseline: one DQN, conditioned on the instruction's words."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -9,15 +10,16 @@ from torch import Tensor, nn
 
 from agent.cerlla.values import task_reward
 from agent.cerlla.view import Navigator
-from agent.cerlla.words import split_words
-from game_server.babyai.rooms import Integers, Policy, Rooms, deal, picked_kinds
-from game_server.babyai.tasks import ATTRIBUTES, HAS, TASKS, WANTED
+from agent.cerlla.words import respell, split_words
+from game_server.babyai.rooms import Flags, Integers, Policy, Rooms, deal, picked_kinds
+from game_server.babyai.tasks import ATTRIBUTES, HAS, KINDS, TASKS, WANTED
 
 VOCABULARY = sorted({word for task in TASKS for word in split_words(task.instruction)})
 TEXT_WIDTH = 64
 # People leave these out, so training does too, in some of each instruction's wordings.
 _FILLER = {"pick", "up", "a", "an", "object", "that", "is"}
 _WORDINGS = 8
+_EVERY_KIND = np.arange(len(KINDS))
 
 
 def encode(words: Sequence[str]) -> Tensor:
@@ -48,14 +50,27 @@ class LanguageDQN(nn.Module):
 
     def forward(self, rooms: Rooms, sentences: Tensor) -> Tensor:
         """(rooms, 1, actions), from an encoded sentence for each room."""
-        scale, shift = self.reader(sentences)[:, None].chunk(2, dim=2)
-        objects = torch.from_numpy(HAS.T[rooms["kinds"]]).float() @ self.objects
-        marks = self.marker(torch.addcmul(shift, objects, scale)).squeeze(2)
-        values: Tensor = self.navigator(rooms, marks)
+        values: Tensor = self.navigator(rooms, self._marks(sentences, rooms["kinds"]))
         return values
 
-    def policy(self, sentences: Tensor) -> Policy:
-        """Act on `sentences`, one for each row of a batch."""
+    @cached_property
+    @torch.no_grad()
+    def marks(self) -> Tensor:
+        """The usual mark of an unwanted object, and of a wanted one, once it is trained."""
+        marks = self._marks(encode_texts([task.instruction for task in TASKS]), _EVERY_KIND)
+        wanted = torch.from_numpy(WANTED)
+        return torch.stack([marks[~wanted].median(), marks[wanted].median()])
+
+    @torch.no_grad()
+    def wanted(self, text: str) -> Flags:
+        """The kinds whose marks are nearer that of a wanted object."""
+        unwanted, wanted = self.marks
+        marks = self._marks(encode_texts([text]), _EVERY_KIND)[0]
+        return np.asarray((marks - wanted).abs() < (marks - unwanted).abs())
+
+    def follow(self, texts: Sequence[str]) -> Policy:
+        """Act on `texts`, one for each row of a batch."""
+        sentences = encode_texts(texts)
 
         @torch.no_grad()
         def act(rooms: Rooms, rows: Integers) -> Integers:
@@ -64,10 +79,16 @@ class LanguageDQN(nn.Module):
 
         return act
 
+    def _marks(self, sentences: Tensor, kinds: Integers) -> Tensor:
+        scale, shift = self.reader(sentences)[:, None].chunk(2, dim=2)
+        objects = torch.from_numpy(HAS.T[kinds]).float() @ self.objects
+        marks: Tensor = self.marker(torch.addcmul(shift, objects, scale)).squeeze(2)
+        return marks
 
-def encode_tasks(tasks: Integers) -> Tensor:
-    table = torch.stack([encode(split_words(task.instruction)) for task in TASKS])
-    return table[torch.from_numpy(tasks)]
+
+def encode_texts(texts: Sequence[str]) -> Tensor:
+    encoded = {text: encode(respell(text, VOCABULARY)[0]) for text in set(texts)}
+    return torch.stack([encoded[text] for text in texts])
 
 
 class TaskLessons(nn.Module):

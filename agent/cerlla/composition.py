@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from agent.cerlla.expressions import Expression, Not, joined
 from agent.cerlla.values import BASIS, MAXIMUM, MINIMUM, WorldValues
-from game_server.babyai.rooms import Flags, Integers, Policy, Rooms
-from game_server.babyai.tasks import ATTRIBUTES, Task
+from game_server.babyai.rooms import Flags, Integers, Policy, Rooms, deal
+from game_server.babyai.tasks import ATTRIBUTES, KINDS, Task
 
 Values = NDArray[np.floating]
 
@@ -23,6 +23,11 @@ def compose(expression: Expression, basis: Values, attributes: Sequence[int]) ->
         return np.asarray(basis[MAXIMUM] + basis[MINIMUM] - negated)
     parts = [compose(operand, basis, attributes) for operand in expression.operands]
     return np.asarray(np.max(parts, axis=0) if expression.either else np.min(parts, axis=0))
+
+
+def prized(composed: Values, basis: Values) -> Flags:
+    """By goal: whether it is worth nearer what the maximum task gives it than the minimum."""
+    return np.asarray(2 * composed.max(-1) > basis[MAXIMUM].max(-1) + basis[MINIMUM].max(-1))
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,15 @@ class Skills:
             return actions
 
         return act
+
+    def valued_goals(self) -> Flags:
+        """(symbols, kinds): the goals that each symbol's learned values prize, over some rooms."""
+        rooms = deal(np.random.default_rng(0), np.eye(len(KINDS), dtype=bool).repeat(4, axis=0))
+        basis = self.values.of_every_goal(rooms)
+        votes = np.array([2 * prized(basis[each], basis) - 1 for each in self.attributes])
+        return np.asarray(
+            votes.reshape(len(votes), -1) @ np.eye(len(KINDS))[rooms["kinds"].ravel()] > 0
+        )
 
     def true_expression(self, task: Task) -> Expression:
         """For the oracle and for scoring. No parser is shown it."""

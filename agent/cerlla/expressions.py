@@ -87,6 +87,21 @@ def literals(expression: Expression, negated: bool = False) -> Iterator[tuple[in
             yield from literals(operand, negated)
 
 
+def with_outer_negations(expression: Expression) -> Expression:
+    """The same as people would say it: "not (red and ball)" for "not red or not ball"."""
+    if not isinstance(expression, Joined):
+        return expression
+    if expression.either and all(negated for _, negated in literals(expression)):
+        return Not(_opposite(expression))
+    return joined(expression.either, [*map(with_outer_negations, expression.operands)])
+
+
+def _opposite(expression: Expression) -> Expression:
+    if isinstance(expression, Joined):
+        return joined(not expression.either, [*map(_opposite, expression.operands)])
+    return expression.operand if isinstance(expression, Not) else Not(expression)
+
+
 def spell(expression: Expression, names: Sequence[str] = ()) -> str:
     """In the grammar's notation, or with `names` for the symbols, in words."""
     not_, and_, or_ = ("not ", " and ", " or ") if names else ("~", " & ", " | ")

@@ -10,7 +10,7 @@ from agent.cerlla.composition import Skills
 from agent.cerlla.examples import Example, Examples
 from agent.cerlla.expressions import Expression, length, parse
 from agent.cerlla.proposers import CANDIDATES, Proposer
-from game_server.babyai.rooms import MAX_STEPS, Rooms, deal, play, succeeded
+from game_server.babyai.rooms import MAX_STEPS, Flags, Rooms, deal, play, succeeded
 from game_server.babyai.tasks import Task
 
 PARSER_STEPS = 600_000
@@ -24,19 +24,36 @@ QUIET_PASSES = 3  # over all the tasks with nothing accepted, after which learni
 
 
 @dataclass
-class _Standing:
-    """One task. Every candidate, on every visit, plays the same rooms."""
+class Standing:
+    """One task's best expression so far. Every candidate, on every visit, plays the same rooms."""
 
-    task: Task
+    wanted: Flags
     rooms: Rooms
     best: Expression | None = None
     failures: int = ALLOWED_FAILURES
     tried: set[Expression] = field(default_factory=set)
 
-    def failures_to_win(self, candidate: Expression) -> int:
-        """The most that a candidate can afford. Length only breaks an exact tie."""
+    @classmethod
+    def dealt(cls, wanted: Flags, rng: np.random.Generator) -> "Standing":
+        return cls(wanted, deal(rng, np.tile(wanted, (ROLLOUTS, 1))))
+
+    def try_out(self, skills: Skills, candidate: Expression, stages: Sequence[int] = STAGES) -> int:
+        """Roll a candidate out, and keep it if it is the best. Returns the steps played."""
+        self.tried.add(candidate)
+        # Length only breaks an exact tie.
         wins_a_tie = self.best is None or length(candidate) < length(self.best)
-        return self.failures if wins_a_tie else self.failures - 1
+        affordable = self.failures if wins_a_tie else self.failures - 1
+        if affordable < 0:
+            return 0
+        policy, failures, steps = skills.policy([candidate] * ROLLOUTS), 0, 0
+        for start, done in zip((0, *stages), stages, strict=False):
+            ended = play(self.rooms[start:done], policy)
+            steps += int(ended["steps"].sum())
+            failures += int((~succeeded(ended, np.tile(self.wanted, (len(ended), 1)))).sum())
+            if failures > min(affordable, HOPELESS[done]):
+                return steps
+        self.best, self.failures = candidate, failures
+        return steps
 
 
 class ParserLearner:
@@ -49,7 +66,7 @@ class ParserLearner:
         self._skills, self._proposer = skills, proposer
         self._rng = np.random.default_rng([seed, 1])
         self._standings = [
-            _Standing(task, deal(self._rng, np.tile(task.wanted, (ROLLOUTS, 1)))) for task in tasks
+            (task.instruction, Standing.dealt(task.wanted, self._rng)) for task in tasks
         ]
 
     def visits(self, env_steps: int, passes: int) -> Iterator[None]:
@@ -58,7 +75,8 @@ class ParserLearner:
         for _ in range(passes):
             before = self.examples
             for number in self._rng.permutation(len(self._standings)):
-                if not self._visit(self._standings[number], env_steps):
+                instruction, standing = self._standings[number]
+                if not self._visit(instruction, standing, env_steps):
                     return
                 self.visited += 1
                 yield
@@ -66,35 +84,19 @@ class ParserLearner:
             if quiet == QUIET_PASSES:
                 return
 
-    def _visit(self, standing: _Standing, env_steps: int) -> bool:
+    def _visit(self, instruction: str, standing: Standing, env_steps: int) -> bool:
         """Returns False once the steps have run out."""
-        for text in self._proposer.propose(standing.task.instruction, self.examples)[:CANDIDATES]:
+        for text in self._proposer.propose(instruction, self.examples)[:CANDIDATES]:
             candidate = parse(text)
             if candidate is None or candidate in standing.tried:
                 continue
             if self.env_steps + ROLLOUTS * MAX_STEPS > env_steps:
                 return False
-            standing.tried.add(candidate)
-            if (failures := self._roll_out(standing, candidate)) is not None:
-                standing.best, standing.failures = candidate, failures
+            self.env_steps += standing.try_out(self._skills, candidate)
+            if standing.best == candidate:
                 self.examples = Examples(
-                    Example(each.task.instruction, each.best)
-                    for each in self._standings
+                    Example(words, each.best)
+                    for words, each in self._standings
                     if each.best is not None
                 )
         return True
-
-    def _roll_out(self, standing: _Standing, candidate: Expression) -> int | None:
-        """Its failures, or None if it was dropped."""
-        affordable, failures = standing.failures_to_win(candidate), 0
-        if affordable < 0:
-            return None
-        policy = self._skills.policy([candidate] * ROLLOUTS)
-        for start, done in zip((0, *STAGES), STAGES, strict=False):
-            ended = play(standing.rooms[start:done], policy)
-            self.env_steps += int(ended["steps"].sum())
-            wanted = np.tile(standing.task.wanted, (len(ended), 1))
-            failures += int((~succeeded(ended, wanted)).sum())
-            if failures > min(affordable, HOPELESS[done]):
-                return None
-        return failures

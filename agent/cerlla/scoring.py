@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.cerlla.baseline import LanguageDQN, encode_tasks
+from agent.cerlla.baseline import LanguageDQN
 from agent.cerlla.composition import Skills
 from agent.cerlla.examples import Examples
 from agent.cerlla.expressions import Expression, parse
 from agent.cerlla.proposers import Proposer
+from agent.cerlla.worded_baseline import WordedDQN
 from game_server.babyai.rooms import Policy, Rooms, deal, play, succeeded
 from game_server.babyai.tasks import TASKS, WANTED
 
@@ -38,8 +39,10 @@ class Exam(NamedTuple):
     def of_oracle(self, skills: Skills) -> Rates:
         return self.of_expressions(skills, [skills.true_expression(TASKS[t]) for t in self.tasks])
 
-    def of_baseline(self, network: LanguageDQN) -> Rates:
-        rates = self._rates(self.tasks, lambda tasks: network.policy(encode_tasks(np.array(tasks))))
+    def of_baseline(self, network: LanguageDQN | WordedDQN) -> Rates:
+        rates = self._rates(
+            self.tasks, lambda tasks: network.follow([TASKS[t].instruction for t in tasks])
+        )
         return np.array(list(rates.values()))
 
     def _rates(

@@ -1,4 +1,4 @@
-"""From typed text to words, in the same way for both executors."""
+"""Words for what learns only the instructions of the 162 tasks. Free wording is in `reading/`."""
 
 import difflib
 import re

@@ -4,18 +4,20 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from agent.cli.options import json_option
-from agent.policy.registry import WEIGHTS
+from agent.policy.registry import SHIPPED_FOR_BABYAI, WEIGHTS, checkpoint_path
 
 if TYPE_CHECKING:
     from agent.cerlla.proposers import Proposer
 
-LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+LOCAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 seed_option = click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
@@ -53,6 +55,78 @@ def train(out: Path, steps: int, seed: int) -> None:
     with _working():
         for path in training.train(out, steps, seed):
             click.echo(path)
+    click.echo(f"For free wording: grounded babyai teach --weights {out} --out DIR", err=True)
+
+
+@command.command("teach")
+@click.option("--out", type=FOLDER, required=True)
+@click.option(
+    "--vectors",
+    metavar="MODEL",
+    help="Take the word vectors from this Hugging Face model, not from the shipped checkpoint.",
+)
+@seed_option
+@weights_option
+def teach(out: Path, vectors: str | None, seed: int, weights: Path) -> None:
+    """Teach free wording to a trained CERLLA and its baseline."""
+    from agent.cerlla import teaching
+    from agent.cerlla.checkpoints import load_babyai
+    from agent.cerlla.reading.vectors import from_model, from_vocabulary
+
+    with _working():
+        if vectors:
+            try:
+                table = from_model(vectors)
+            except (ImportError, OSError, ValueError) as error:
+                raise click.ClickException(f"cannot load the model {vectors}: {error}") from error
+        else:
+            shipped = load_babyai(checkpoint_path("cerlla")).screen
+            assert shipped is not None
+            table = from_vocabulary(shipped.vocabulary)
+        for path in teaching.teach(weights, out, table, seed, partial(click.echo, err=True)):
+            click.echo(path)
+
+
+@command.command("read")
+@click.argument("text", nargs=-1, required=True)
+@weights_option
+@json_option
+def read(text: tuple[str, ...], weights: Path, as_json: bool) -> None:
+    """Show how CERLLA reads an instruction, and which objects it would accept."""
+    from agent.cerlla.checkpoints import load_babyai
+    from agent.cerlla.executors import CerllaExecutor
+    from game_server.babyai.tasks import KINDS
+
+    with _working():
+        executor = load_babyai(path := weights / "cerlla.safetensors")
+        if not isinstance(executor, CerllaExecutor):
+            raise click.ClickException(f"{path} is a checkpoint of the baseline, not of CERLLA")
+        reading, kinds = executor.read(" ".join(text)), executor.accepts(" ".join(text))
+    accepts = None if kinds is None else [" ".join(kind) for kind in compress(KINDS, kinds)]
+    words, unreadable = executor.describe(reading), list(reading.unreadable)
+    if as_json:
+        _show({"accepts": accepts, "reading": words or None, "unreadable": unreadable}, as_json)
+    elif accepts is not None:
+        click.echo(f"Read as: {words}\nAccepts: {', '.join(accepts) or 'nothing'}")
+    elif unreadable:
+        click.echo(f"Abstains: it cannot read {', '.join(map(repr, unreadable))}")
+    else:
+        click.echo("Abstains: it cannot work out what this asks for")
+
+
+@command.command("wording")
+@click.option("--test", is_flag=True, help="Score the test set, not the development set.")
+@weights_option
+@json_option
+def wording(test: bool, weights: Path, as_json: bool) -> None:
+    """Score how both executors read model-written instructions that they were not trained on."""
+    from agent.cerlla.checkpoints import load_babyai
+    from agent.cerlla.wording.held_out import score
+
+    with _working():
+        executors = {n: load_babyai(weights / f"{n}.safetensors") for n in SHIPPED_FOR_BABYAI}
+        which = "test" if test else "development"
+        _show({name: score(each.accepts, which) for name, each in executors.items()}, as_json)
 
 
 @command.command("eval")

@@ -21,6 +21,7 @@ class Objection(IntEnum):
     NONE = 0
     UNPARSED = 1
     UNSATISFIED = 2
+    UNREADABLE = 3  # some of its words name what the game lacks
 
 
 # What a BabyAI executor is shown: a room, and whether the player waits for its values.
@@ -31,6 +32,7 @@ DECISION = np.dtype(
         ("action", np.int8),  # an Action, or NOTHING
         ("objection", np.int8),
         ("reading", "U200"),  # the instruction as understood, in words; empty if there are none
+        ("unreadable", "U80"),  # those words
         ("values", np.float32, (FLOOR, FLOOR)),  # [y - 1, x - 1]: the value of standing there
     ]
 )
@@ -38,7 +40,9 @@ DECISION = np.dtype(
 _OBJECTIONS = {
     Objection.UNPARSED: "stays put: it cannot work out what this asks for",
     Objection.UNSATISFIED: "stays put: it finds nothing in the room that fits",
+    Objection.UNREADABLE: "stays put: it cannot read \u201c{}\u201d",
 }
+_LOOPED = "is getting nowhere, so the episode ends"
 _ACTIONS = {
     Action.LEFT: "turns left",
     Action.RIGHT: "turns right",
@@ -61,7 +65,7 @@ class Ending(NamedTuple):
 
 @dataclass(frozen=True)
 class GivenAction:
-    kind: str  # an Action's or an Objection's name in lower case, or "reading"
+    kind: str  # an Action's or an Objection's name in lower case, "reading" or "loop"
     words: str
 
     def describe(self) -> str:
@@ -72,11 +76,16 @@ class PickUp:
     """With a target, the game is one episode. Without, each instruction after one starts another.
 
     Only the latter shows the executor's reading, values and objections. In a study they would
-    tell which executor it is, so there an objection is only a step spent standing still.
+    tell which executor it is, so there an objection is only a step spent standing still. The
+    exception is UNREADABLE, which a study must raise alike for all its executors.
+
+    Executors see only the room and the words, so one that is back in a pose under the same words
+    would go round for ever. With `ends_loops`, that ends the episode.
     """
 
-    def __init__(self, seed: int, targeted: bool) -> None:
+    def __init__(self, seed: int, targeted: bool, ends_loops: bool = True) -> None:
         self.tick = 0
+        self._ends_loops = ends_loops
         rng = np.random.default_rng(seed)
         wanted = WANTED[rng.integers(len(WANTED), size=1)]
         self._start = rooms.deal(rng, wanted)
@@ -89,6 +98,9 @@ class PickUp:
         self._instructed = False
         self._rests_from = 0
         self._objection = Objection.NONE
+        self._unreadable = ""
+        self._poses: set[tuple[int, ...]] = set()  # left under the present instruction
+        self._looped = False
         self._reading = ""
         self._values: list[list[float | None]] | None = None
 
@@ -97,7 +109,7 @@ class PickUp:
         if self._target is None or not self._episode_over:
             return None
         if (picked := self._room["picked"][0]) == NOTHING:
-            return Ending("loss", "time")
+            return Ending("loss", "loop" if self._looped else "time")
         return Ending("win" if picked == self._target else "loss", "pickup")
 
     def needs_command(self) -> bool:
@@ -116,7 +128,8 @@ class PickUp:
         if self._episode_over:
             self._room = self._start.copy()
         self._instructed, self._objection = active, Objection.NONE
-        self._reading, self._values = "", None
+        self._reading, self._unreadable, self._values = "", "", None
+        self._poses, self._looped = set(), False
 
     def observe(self) -> Rooms:
         explain = self._target is None and self._values is None
@@ -128,18 +141,22 @@ class PickUp:
         self._rests_from = self.tick + DECISION_TICKS
         newly_read = self._target is None and self._explain(order)
         objection = Objection(int(order["objection"]))
-        if objection and self._target is not None:
-            rooms.step(self._room, np.array([NOTHING]))
-            return None
+        if self._target is not None and objection not in (Objection.NONE, Objection.UNREADABLE):
+            self._step(NOTHING)
+            return GivenAction("loop", _LOOPED) if self._looped else None
         if objection:
             self._instructed, self._objection, self._values = False, objection, None
-            return GivenAction(objection.name.lower(), _OBJECTIONS[objection])
+            self._unreadable = str(order["unreadable"])
+            words = _OBJECTIONS[objection].format(self._unreadable)
+            return GivenAction(objection.name.lower(), words)
         if newly_read:  # it stands for a moment, so that the player sees the values from the start
             return GivenAction("reading", f"reads it as: {self._reading}")
         if order["action"] == NOTHING:
             return None
         action, before = Action(int(order["action"])), self._room[["x", "y"]].tolist()
-        rooms.step(self._room, np.array([action]))
+        self._step(action)
+        if self._looped:
+            return GivenAction("loop", _LOOPED)
         words = _ACTIONS[action]
         if (kind := rooms.picked_kinds(self._room)[0]) != NOTHING:
             words = f"picks up the {' '.join(KINDS[kind])}"
@@ -162,6 +179,8 @@ class PickUp:
             "picked": None if room["picked"] == NOTHING else int(room["picked"]),
             "target": self._target,
             "objection": self._objection.name.lower() if self._objection else None,
+            "unreadable": self._unreadable or None,
+            "looped": self._looped,
             "reading": self._reading or None,
             "values": self._values,
         }
@@ -172,7 +191,16 @@ class PickUp:
 
     @property
     def _episode_over(self) -> bool:
-        return bool(rooms.over(self._room)[0])
+        return self._looped or bool(rooms.over(self._room)[0])
+
+    @property
+    def _pose(self) -> tuple[int, ...]:
+        return tuple(self._room[["x", "y", "heading"]].tolist()[0])
+
+    def _step(self, action: int) -> None:
+        self._poses.add(self._pose)
+        rooms.step(self._room, np.array([action]))
+        self._looped = self._ends_loops and not self._episode_over and self._pose in self._poses
 
     def _explain(self, decision: np.void) -> bool:
         """Keep the reading and the values. Returns whether the reading is news."""

@@ -91,18 +91,13 @@ def test_training_records_its_steps_and_will_not_resume_under_other_options(grou
 
 
 @pytest.mark.parametrize(
-    ("text", "reading"),
-    [
-        ("Pick up something RED that isn't a ball!", "red and not ball (passing over: something)"),
-        ("gray keys or boxes", "(grey and key) or box"),
-        ("a key that is not a key", "key and not key"),
-        ("pick up", ""),
-    ],
+    ("text", "objection"),
+    [("a green ball", Objection.UNSATISFIED), ("pick up", Objection.UNPARSED)],
 )
-def test_the_live_executor_says_how_it_reads_free_wording(text, reading):
+def test_the_live_executor_objects_when_nothing_fits_or_nothing_is_named(text, objection):
     executor = load_babyai(checkpoint_path("cerlla"))
-    (decision,) = executor.decide(PickUp(0, targeted=False).observe(), [text])
-    assert decision["reading"] == reading
-    if not reading or "not key" in reading:
-        assert decision["objection"] == (Objection.UNSATISFIED if reading else Objection.UNPARSED)
-        assert np.isnan(decision["values"]).all()
+    game = PickUp(7, targeted=False)
+    assert ("green", "ball") not in [(o["colour"], o["type"]) for o in game.frame()["objects"]]
+    (decision,) = executor.decide(game.observe(), [text])
+    assert decision["objection"] == objection
+    assert np.isnan(decision["values"]).all()

@@ -60,8 +60,8 @@ def test_in_free_play_an_objection_is_shown_and_waits_for_an_instruction():
 
 
 def test_in_a_study_an_executor_that_objects_differs_from_one_that_acts_only_in_its_moves():
-    for objection in set(Objection) - {Objection.NONE}:
-        games, decisions = [PickUp(0, targeted=True) for _ in range(2)], new_decisions(2)
+    for objection in (Objection.UNPARSED, Objection.UNSATISFIED):
+        games, decisions = [PickUp(0, True, ends_loops=False) for _ in range(2)], new_decisions(2)
         decisions["objection"][0], decisions["action"][1] = objection, Action.LEFT
         for game in games:
             game.set_command(True)
@@ -76,3 +76,40 @@ def test_in_a_study_an_executor_that_objects_differs_from_one_that_acts_only_in_
             )
             assert objecting == acting
         assert games[0].ending == ("loss", "time")
+
+
+def test_in_a_study_standing_still_and_circling_end_with_the_same_notice():
+    decisions, seen = new_decisions(2), []
+    decisions["objection"][0], decisions["action"][1] = Objection.UNSATISFIED, Action.LEFT
+    for decision, steps in zip(decisions, (1, 4), strict=True):
+        game = PickUp(0, targeted=True)
+        game.set_command(True)
+        *_, last = (game.give(decision) for _ in range(steps))
+        assert game.frame()["steps_left"] == MAX_STEPS - steps
+        seen.append((last, game.frame() | {"steps_left": None}, game.ending))
+    assert seen[0] == seen[1]
+    assert "getting nowhere" in seen[0][0].describe() and seen[0][2] == ("loss", "loop")
+
+
+def test_a_pose_left_under_other_words_is_no_loop_and_free_play_goes_on_after_one():
+    game, (decision,) = PickUp(0, targeted=False), new_decisions(1)
+    decision["action"] = Action.LEFT
+    for _ in range(2):
+        game.set_command(True)
+        assert [game.give(decision).kind for _ in range(3)] == ["left"] * 3
+    assert game.give(decision).kind == "loop" and game.give(decision) is None
+    game.advance(DECISION_TICKS)
+    assert game.needs_command() and game.frame()["looped"]
+    game.set_command(True)
+    assert (game.frame()["looped"], game.frame()["steps_left"]) == (False, MAX_STEPS)
+
+
+@pytest.mark.parametrize("targeted", [False, True])
+def test_unreadable_words_are_named_and_cost_no_step(targeted):
+    game, (decision,) = PickUp(0, targeted), new_decisions(1)
+    game.set_command(True)
+    decision["objection"], decision["unreadable"] = Objection.UNREADABLE, "orange"
+    assert "cannot read “orange”" in game.give(decision).describe()
+    game.advance(DECISION_TICKS)
+    assert game.needs_command()
+    assert (game.frame()["unreadable"], game.frame()["steps_left"]) == ("orange", MAX_STEPS)

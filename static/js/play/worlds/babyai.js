@@ -6,7 +6,9 @@
  * @property {Thing[]} objects
  * @property {number | null} picked An index into `objects`, like `target`.
  * @property {number | null} target
- * @property {"unparsed" | "unsatisfied" | null} objection
+ * @property {"unparsed" | "unsatisfied" | "unreadable" | null} objection
+ * @property {string | null} [unreadable] The words objected to.
+ * @property {boolean} [looped] Whether the episode ended because the robot was getting nowhere.
  * @property {string | null} reading
  * @property {(number | null)[][] | null} values By row, then column.
  */
@@ -15,10 +17,17 @@ import { element, part, setText } from "../dom.js";
 
 const FLOOR = 6;
 const TURNS = { east: 0, south: 90, west: 180, north: 270 };
-const OBJECTIONS = {
-  unparsed: "The robot cannot work out what that asks for",
-  unsatisfied: "The robot finds nothing here that fits",
-};
+
+/** @type {(frame: Frame | null) => string | null} Why the robot has stopped, if it must be said. */
+function noticeOf(frame) {
+  if (frame?.looped) return "The robot was getting nowhere, and has stopped";
+  const objections = {
+    unparsed: "The robot cannot work out what that asks for",
+    unsatisfied: "The robot finds nothing here that fits",
+    unreadable: `The robot cannot read “${frame?.unreadable}”`,
+  };
+  return objections[frame?.objection] ?? null;
+}
 
 /** @type {(thing: Thing) => string} */
 const nameOf = ({ colour, type }) => `${colour} ${type}`;
@@ -63,8 +72,8 @@ export class View {
     if (frame.target !== null) {
       setText(part(this.#root, "aim"), nameOf(frame.objects[frame.target]));
     } else setText(part(this.#root, "reading"), frame.reading ?? "Nothing yet");
-    const objects = frame.objection && frame.objection !== last?.objection;
-    return objects ? [OBJECTIONS[frame.objection]] : [];
+    const notice = noticeOf(frame);
+    return notice && notice !== noticeOf(last) ? [notice] : [];
   }
 
   /** The robot is the only unit, and moves at once. */

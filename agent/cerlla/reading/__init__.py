@@ -1,0 +1,1 @@
+"""From typed text to an expression, or to the words that cannot be read."""
