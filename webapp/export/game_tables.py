@@ -139,6 +139,7 @@ GAMES = Table(
                 Reason.ABANDONED: "left standing still too long, which is a loss",
                 Reason.COMPLETED: "the tutorial's last step was done",
                 Reason.PICKUP: "BabyAI's agent picked up an object: the marked one is a win",
+                Reason.LOOP: "BabyAI's agent stood still or went in a circle, which is a loss",
             },
             empty="not finished",
         ),

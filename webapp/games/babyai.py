@@ -1,14 +1,18 @@
 """BabyAI in the web application."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from agent.policy.registry import ExecutorError, LoadedExecutor, checkpoint_path
-from game_server.live.protocols import Frame
+from game_server.live.protocols import Executor, Frame
 from webapp.games.spec import COMMON_CAUSES, Choice, GameSpec, Match, Summary
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, Outcome, Pace, Reason
+
+if TYPE_CHECKING:
+    from agent.cerlla.reading.screen import Screen
 
 
 class BabyAISpec(GameSpec):
@@ -56,17 +60,37 @@ class BabyAISpec(GameSpec):
             raise ExecutorError(str(error)) from error
 
     def new_match(self, row: Game) -> Match:
+        return self._match(row, None)
+
+    def match_for(
+        self, row: Game, executor: LoadedExecutor, peers: Iterable[LoadedExecutor]
+    ) -> tuple[Match, Executor]:
+        from agent.cerlla.executors import screen_of, screened
+
+        if row.kind == GameKind.FREE:
+            return self._match(row, screen_of([executor])), executor
+        # A study that has not opened has no checkpoints of its own yet.
+        screen = screen_of(list(peers) or [self._shipped])
+        return self._match(row, screen), screened(executor, screen) if screen else executor
+
+    @cached_property
+    def _shipped(self) -> LoadedExecutor:
+        return self.load_executor("cerlla")
+
+    def _match(self, row: Game, screen: "Screen | None") -> Match:
+        """A study whose checkpoints have no screen keeps the rules that they were made for."""
         from agent.cerlla.executors import recognises
         from game_server.babyai.game import DECISION_TICKS, RULES_VERSION, PickUp, new_decisions
 
-        game = PickUp(row.seed, targeted=row.kind != GameKind.FREE)
+        free = row.kind == GameKind.FREE
+        game = PickUp(row.seed, targeted=not free, ends_loops=free or screen is not None)
         return Match(
             game,
             no_order=new_decisions(1)[0],
             decision_ticks=DECISION_TICKS,
             hurry_ticks=DECISION_TICKS,
             rules_version=RULES_VERSION,
-            recognises=recognises,
+            recognises=partial(recognises, screen=screen),
             needs_command=game.needs_command,
         )
 
@@ -79,4 +103,6 @@ class BabyAISpec(GameSpec):
             if outcome == Outcome.WIN:
                 return Summary("Success", f"The robot picked up the {picked}.")
             return Summary("Wrong object", f"The robot picked up the {picked}, not the {wanted}.")
+        if reason == Reason.LOOP:
+            return Summary("Not picked up", "The robot was getting nowhere, so the game ended.")
         return Summary("Not picked up", COMMON_CAUSES.get(reason, "The robot ran out of steps."))

@@ -1,7 +1,7 @@
 """All that the web application asks of a game. Other code never compares a game's name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
@@ -127,6 +127,16 @@ class GameSpec(ABC):
     @abstractmethod
     def new_match(self, row: Game) -> Match:
         """The same row always gives the same game."""
+
+    def match_for(
+        self, row: Game, executor: LoadedExecutor, peers: Iterable[LoadedExecutor]
+    ) -> tuple[Match, protocols.Executor]:
+        """A match and who plays it, for a game whose rules depend on what its executors can do.
+
+        `peers` are the executors that the row's study opened with, and are loaded only if used.
+        Whatever a participant can notice must follow from them, and not from `executor`.
+        """
+        return self.new_match(row), executor
 
     def warm_up(self, load: Callable[[str], LoadedExecutor]) -> None:
         """Runs as the server starts, so that no player waits and a damaged file is found then."""

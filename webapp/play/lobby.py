@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from flask import current_app
+from sqlalchemy import select
 
 from game_server.live.clock import Clock
 from game_server.live.events import Hold
@@ -20,7 +21,7 @@ from webapp.play.messages import OUT_OF_REACH, Join, Refused
 from webapp.play.recorder import Recorder
 from webapp.play.setup import Setup, Setups
 from webapp.storage.database import Database
-from webapp.storage.models import Game
+from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameStatus
 from webapp.web import metrics
 
@@ -186,6 +187,9 @@ class Lobby:
                 frame = history.last_frame(db_session, game_id, fog=True)
                 session.feed.show({"frame": frame and frame.decode(), "holds": []})
                 return session, None
+            own = Participant.id == game.participant_id
+            of_study = select(Study.checkpoints).join_from(Study, Participant).where(own)
+            hashes = list((db_session.scalar(of_study) or {}).values())
         if game.participant_id is None and not self._free_play:
             raise Refused("not_yours", SWITCHED_OFF)
         if game.server not in (None, self._roster.name):
@@ -194,7 +198,7 @@ class Lobby:
             self._roster.interrupt(game_id)
             raise Refused("unavailable", OUT_OF_REACH)
         try:
-            return GameSession(game, [], self._threads), self._setups.prepare(game)
+            return GameSession(game, [], self._threads), self._setups.prepare(game, hashes)
         except Exception as error:  # its words may name the executor, so only the log gets them
             log.exception("Game %s cannot start", game_id)
             words = "This game cannot start. Please tell whoever runs this site."

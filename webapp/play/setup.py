@@ -1,5 +1,6 @@
 """From a game's row to what its room needs."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -41,21 +42,27 @@ class Setups:
         self.networks = NetworkProcess(lambda key: executors.pinned(*key.split(" ", 1)))
         self._remote = cache(partial(RemoteExecutor, self.networks))
 
-    def prepare(self, row: Game) -> Setup:
-        match, speed = game_spec(row.world).new_match(row), self._settings.speed
+    def prepare(self, row: Game, study_hashes: Collection[str] = ()) -> Setup:
+        """`study_hashes` are those of the checkpoints that the row's study opened with."""
+        spec, speed = game_spec(row.world), self._settings.speed
+        provenance: dict[str, Any] = {"speed": speed}
+        if row.kind in (GameKind.TUTORIAL, GameKind.DEMONSTRATION):
+            match = spec.new_match(row)
+            executor = match.partner
+        else:
+            name = row.checkpoint or row.executor
+            loaded = self._executors.current(row.world, name)
+            provenance["checkpoint_sha256"] = loaded.sha256
+            copies = (self._settings.checkpoints / f"{h}.safetensors" for h in sorted(study_hashes))
+            peers = (self._executors.current(row.world, str(copy)) for copy in copies)
+            match, executor = spec.match_for(row, loaded, peers)
+            # A plug-in might hang, so it stays here, on a thread of its own.
+            if isinstance(executor, NeuralExecutor):
+                executor = self._remote(f"{row.world} {loaded.sha256} {name}")
         timing = protocols.Timing(
             ticks_per_second=TICKS_PER_SECOND * speed,
             decision_ticks=match.decision_ticks,
             hurry_ticks=match.hurry_ticks,
             abandon_seconds=self._settings.abandon_seconds,
         )
-        provenance: dict[str, Any] = {"speed": speed, "rules_version": match.rules_version}
-        if row.kind in (GameKind.TUTORIAL, GameKind.DEMONSTRATION):
-            return Setup(match, match.partner, timing, provenance)
-        name = row.checkpoint or row.executor
-        loaded = self._executors.current(row.world, name)
-        provenance["checkpoint_sha256"] = loaded.sha256
-        # A plug-in might hang, so it stays here, on a thread of its own.
-        remote = isinstance(loaded, NeuralExecutor)
-        executor = self._remote(f"{row.world} {loaded.sha256} {name}") if remote else loaded
-        return Setup(match, executor, timing, provenance)
+        return Setup(match, executor, timing, provenance | {"rules_version": match.rules_version})

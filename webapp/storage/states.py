@@ -70,6 +70,7 @@ class Reason(StrEnum):
     ABANDONED = auto()
     COMPLETED = auto()  # the tutorial's last step was done
     PICKUP = auto()  # BabyAI: an object was picked up, the right one or not
+    LOOP = auto()  # BabyAI: the robot stood still, or came back to a pose
 
 
 class Pace(StrEnum):
