@@ -102,6 +102,8 @@ class Game(Base):
     opponent: Mapped[str]
     seed: Mapped[int] = mapped_column(BigInteger)
     pace: Mapped[Pace]
+    autopilot_limit: Mapped[float | None]  # the share of its time that may be on it; None for any
+    read_back: Mapped[bool | None] = mapped_column(default=True)  # whether readings are shown
 
     participant_id: Mapped[str | None] = mapped_column(_part_of("participants.id"))
     number: Mapped[int | None]  # among the participant's games, from 1
@@ -142,6 +144,10 @@ class Command(Base):
     text: Mapped[str | None]  # as typed; None hands over to autopilot
     source: Mapped[Source] = mapped_column(default=Source.TYPED)
     recognised: Mapped[bool | None]  # whether the executors know any of its words
+    # The next two have a line for each part, and are None where there was nothing to show.
+    read_back: Mapped[str | None]
+    not_understood: Mapped[str | None]  # in the player's own words
+    hands_over: Mapped[bool | None]  # some part of it was read as a hand-over to autopilot
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

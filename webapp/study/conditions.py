@@ -1,18 +1,20 @@
 """Conditions: groups of participants, each of which gets its own version of part of the design."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     SerializerFunctionWrapHandler,
     model_serializer,
     model_validator,
 )
 
 from game_server.minirts.players import parse_player
-from webapp.storage.states import Pace
+from webapp.storage.states import GameKind, Pace
 from webapp.study.fields import Folded, Line, Name, Names, Part
 from webapp.study.markdown import Markdown
 
@@ -25,6 +27,18 @@ def _opponent(text: str) -> str:
 Opponent = Annotated[Line, Folded, AfterValidator(_opponent)]
 
 
+def _autopilot(given: object) -> str | float:
+    """A share may be written as 0.25 or as 25%."""
+    text = str(given).strip().lower()
+    if text in ("allowed", "off"):
+        return text
+    with suppress(ValueError):
+        number = text.removesuffix("%").replace(",", ".")
+        if 0 < (share := float(number) / (100 if text.endswith("%") else 1)) < 1:
+            return share
+    raise ValueError("should be 'allowed', 'off', or a share of the game such as 0.25 or '25%'")
+
+
 class Treatment(Part):
     """The fields of a design that a condition can override. A new one needs only a line here."""
 
@@ -33,6 +47,14 @@ class Treatment(Part):
     opponents: tuple[Opponent, ...] = Field(default=("medium:random",), min_length=1, max_length=40)
     pace: Annotated[Pace, Folded] = Pace.TYPING
     examples: tuple[Line, ...] = Field(default=(), max_length=30)
+    autopilot: Annotated[str | float, PlainValidator(_autopilot)] = "off"  # in scored games
+    read_back: bool = False
+
+    def autopilot_limit(self, kind: GameKind) -> float | None:
+        """The share of a game's time that may be on autopilot, or None for any."""
+        if kind != GameKind.SCORED or self.autopilot == "allowed":
+            return None
+        return 0.0 if self.autopilot == "off" else float(self.autopilot)
 
 
 class Condition(Treatment):
