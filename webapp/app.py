@@ -7,15 +7,15 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from webapp.admin import init_admin
-from webapp.errors import init_errors
-from webapp.guards import init_guards, limit_addresses
-from webapp.monitoring import init_monitoring
-from webapp.paths import STATIC
-from webapp.play import init_play
-from webapp.settings import Settings
-from webapp.storage.schema import open_database
+from webapp.admin.register import init_admin
+from webapp.core.paths import STATIC
+from webapp.core.settings import Settings
+from webapp.play.register import init_play
+from webapp.storage.schema import open_data_folder
 from webapp.study.routes import init_study
+from webapp.web.errors import init_errors
+from webapp.web.guards import init_guards, limit_addresses
+from webapp.web.monitoring import init_monitoring
 
 
 def create_app(settings: Settings) -> Flask:
@@ -28,7 +28,7 @@ def create_app(settings: Settings) -> Flask:
     )
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.extensions["settings"] = settings
-    app.extensions["database"] = open_database(settings.database_url)
+    app.extensions["database"] = open_data_folder(settings)
 
     init_monitoring(app)  # first, so that it times requests that a guard refuses
     init_guards(app)

@@ -49,7 +49,9 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     question.get_by_label("Options").fill("Left")
     expected_errors.append("status of 400")
     press("Save design")
-    expect(page.get_by_role("alert")).to_contain_text("questions.3: a choice needs at least two")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "Question 3, Options: a choice needs at least two"
+    )
     question.get_by_label("Options").fill("Left\nRight")
     press("Save design")
     expect(page.locator("#duration")).to_have_text("11 min")
@@ -71,8 +73,9 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     expect(page.get_by_text("Nobody is taking the study")).to_be_visible()
     volunteer = Visitor(server, "by-hand", invite=code).go_to("game")
     with volunteer.connect() as game:
-        page.get_by_role("link", name="Spectate").wait_for()  # the page was not reloaded
         game.command("build a stable")
+        game.send("hold", {"reason": "pause", "on": True})
+        page.get_by_role("link", name="Spectate").wait_for()  # the page was not reloaded
         game.resign()
     assert "Which hand do you type with?" in volunteer.open().go_to("questions").text
     volunteer.take_step()

@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from webapp.admin.access import actor, admin_blueprint, study_or_404
 from webapp.admin.census import STANDINGS, standing
 from webapp.admin.flags import find_flags, is_flagged
 from webapp.admin.watch import KINDS, chosen_kind
@@ -27,8 +26,11 @@ from webapp.storage.models import (
     Vote,
 )
 from webapp.study import erasure, exclusions
+from webapp.study.catalogue import study_or_404
 from webapp.study.design import design_of
+from webapp.study.exclusion_categories import CATEGORIES, with_category
 from webapp.study.text import checked_text
+from webapp.web.access import actor, admin_blueprint
 
 blueprint = admin_blueprint("participants")
 
@@ -107,8 +109,9 @@ def page(slug: str, participant_id: str) -> str:
             games=session.execute(games).all(),
             commands=commands,
             ranking=session.scalars(ranking).all(),
-            answers={answer.question: answer.value for answer in answers},
+            answers=sorted(answers, key=lambda answer: answer.created_at),
             flags=find_flags(session, [participant.id]),
+            categories=CATEGORIES,
             decisions=session.scalars(decisions.order_by(AuditEntry.id)).all(),
         )
 
@@ -116,9 +119,12 @@ def page(slug: str, participant_id: str) -> str:
 @blueprint.post(f"{ONE}/<any(exclude, restore):decision>")
 def decide(slug: str, participant_id: str, decision: str) -> ResponseReturnValue:
     change = exclusions.exclude if decision == "exclude" else exclusions.restore
+    reason = request.form.get("reason", "")
+    if decision == "exclude" and "category" in request.form:
+        reason = with_category(request.form["category"], reason)
     with database().write() as session:
         _, participant = _find(session, slug, participant_id)
-        change(session, participant, request.form.get("reason", ""), actor())
+        change(session, participant, reason, actor())
     flash(f"The participant has been {decision}d.")
     return redirect(url_for(".page", slug=slug, participant_id=participant_id), 303)
 

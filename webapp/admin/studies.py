@@ -7,21 +7,24 @@ from flask import abort, flash, redirect, render_template, request, send_file, u
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from webapp.admin.access import actor, admin_blueprint, study_or_404
 from webapp.admin.census import take_census
-from webapp.identity import current_owner
+from webapp.admin.design_form import explain
+from webapp.core.refusal import Refusal
+from webapp.core.settings import settings
+from webapp.games.registry import DEFAULT_GAME, GAME_SPECS
 from webapp.play.lobby import lobby
-from webapp.refusal import Refusal
-from webapp.settings import settings
 from webapp.storage.database import database
 from webapp.storage.models import Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study import catalogue
+from webapp.study.catalogue import study_or_404
 from webapp.study.checkpoints import check_sources
-from webapp.study.design import Design, design_of, parse_design
+from webapp.study.design import Design, anchored, design_of, parse_design
 from webapp.study.design_file import read_design, write_design
 from webapp.study.enrolment import Arrival, find_participant
 from webapp.study.erasure import erase
+from webapp.web.access import actor, admin_blueprint
+from webapp.web.identity import current_owner
 
 blueprint = admin_blueprint("studies")
 
@@ -34,7 +37,9 @@ def home(error: str | None = None) -> str:
             (study, design_of(study), take_census(session, study, ParticipantKind.HUMAN))
             for study in session.scalars(select(Study).order_by(Study.id.desc()))
         ]
-    return render_template("admin/home.html", studies=studies, error=error)
+    return render_template(
+        "admin/home.html", studies=studies, games=GAME_SPECS.values(), error=error
+    )
 
 
 @blueprint.post("/studies")
@@ -42,12 +47,13 @@ def create() -> ResponseReturnValue:
     """As a copy of the study named by `source`, or from the defaults of the game after a colon."""
     with database().read() as session:
         source, _, world = request.form.get("source", "").partition(":")
-        fields = study_or_404(session, source).design if source else {"world": world or "minirts"}
+        blank = {"world": world or DEFAULT_GAME.name}
+        fields = study_or_404(session, source).design if source else blank
     try:
         design = parse_design(fields | {"title": request.form.get("title", "")})
         return _create(request.form.get("slug", ""), design)
     except Refusal as refusal:
-        return home(str(refusal)), 400
+        return home(explain(refusal).sentence), 400
 
 
 @blueprint.post("/import")
@@ -55,8 +61,8 @@ def import_file() -> ResponseReturnValue:
     upload = request.files["file"]
     name = Path(upload.filename or "")
     try:
-        slug, design = read_design(upload.read(), settings().data)
-        check_sources(design)
+        slug, design = read_design(upload.read(), Path())
+        check_sources(settings(), design)
         return _create(request.form.get("import_slug") or slug or name.stem, design)
     except Refusal as refusal:
         return home(f"{name.name}: {refusal}"), 400
@@ -66,7 +72,8 @@ def import_file() -> ResponseReturnValue:
 def export_file(slug: str) -> ResponseReturnValue:
     with database().read() as session:
         study = study_or_404(session, slug)
-    content = BytesIO(write_design(study.slug, design_of(study)).encode())
+    design = anchored(design_of(study), settings().data)
+    content = BytesIO(write_design(study.slug, design).encode())
     return send_file(content, "application/toml", True, f"{study.slug}.toml")
 
 

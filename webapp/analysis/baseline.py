@@ -4,23 +4,23 @@ Beside the win rate it shows whether people's commands helped or hindered.
 """
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import fsum
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agent.policy.registry import ExecutorError, is_plugin, load_executor, load_plugin
 from game_server.minirts.rules import DECISION_TICKS, RULES_VERSION
 from webapp.analysis.cohort import SCORED, Cohort
 from webapp.analysis.findings import Withheld
-from webapp.settings import Settings
+from webapp.core.settings import Settings
 from webapp.storage.models import Game, Participant, Study
-from webapp.storage.states import World
 from webapp.study.checkpoints import checkpoint_file
 from webapp.study.design import design_of
 from webapp.study.schedule import Scenario
@@ -28,7 +28,7 @@ from webapp.study.schedule import Scenario
 
 @dataclass(frozen=True)
 class NoCommand:
-    win_rate: float  # each scenario weighs as much as the scored games played on it
+    win_rate: float  # each scenario weighs as much as its games do in the win rate
     scenarios: int
     scenarios_won: int
 
@@ -39,15 +39,22 @@ Baselines = dict[str, NoCommand | Withheld]  # by executor
 def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Baselines:
     study = session.get_one(Study, cohort.study_id)
     keys = (Game.executor, Game.seed, Game.opponent, Game.rules_version, Game.checkpoint_sha256)
-    query = select(*keys, func.count()).join(Participant).where(cohort.counted, SCORED)
-    games = session.execute(query.group_by(*keys)).all()
+    query = select(*keys, Game.participant_id).join(Participant).where(cohort.counted, SCORED)
+    games = session.execute(query).all()
+    # As in the win rate: only people who played every executor count, and each counts once.
+    sizes = Counter((game.participant_id, game.executor) for game in games)
+    executors = design_of(study).executors
+    games = [game for game in games if all(sizes[game.participant_id, e] for e in executors)]
 
     def baseline(executor: str) -> NoCommand | Withheld:
         own = [game for game in games if game.executor == executor]
-        if design_of(study).world == World.BABYAI:
-            return Withheld("In BabyAI nothing moves without a command.")
+        spec = design_of(study).game
+        if not spec.has_autopilot:
+            return Withheld(f"In {spec.title} nothing moves without a command.")
+        if not spec.runs_offline:
+            return Withheld(f"{spec.title} can only be played live.")
         if not own:
-            return Withheld("No scored game yet.")
+            return Withheld("Nobody has finished a scored game with every executor yet.")
         if {game.rules_version for game in own} != {RULES_VERSION}:
             return Withheld("The games were played under other rules than this release's.")
         hashes = {game.checkpoint_sha256 for game in own}
@@ -57,11 +64,14 @@ def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Base
         sha256 = _present_hash(path)
         if sha256 not in hashes:
             return Withheld("The checkpoint that played the games is no longer here.")
-        played = Counter({Scenario(game.seed, game.opponent): game[-1] for game in own})
-        won = _scenarios_won(settings.data / "no-command", path, sha256, list(played))
-        return NoCommand(sum(played[each] for each in won) / played.total(), len(played), len(won))
+        weights: defaultdict[Scenario, float] = defaultdict(float)
+        for game in own:
+            weights[Scenario(game.seed, game.opponent)] += 1 / sizes[game.participant_id, executor]
+        won = _scenarios_won(settings.data / "no-command", path, sha256, list(weights))
+        win_rate = fsum(weights[each] for each in won) / fsum(weights.values())
+        return NoCommand(win_rate, len(weights), len(won))
 
-    return {executor: baseline(executor) for executor in design_of(study).executors}
+    return {executor: baseline(executor) for executor in executors}
 
 
 def _present_hash(path: Path) -> str:

@@ -10,7 +10,7 @@ from webapp.analysis.baseline import Baselines, read_baselines
 from webapp.analysis.cohort import Cohort
 from webapp.analysis.command_table import CommandTable, Page, read_command_table
 from webapp.analysis.findings import Analysis
-from webapp.settings import Settings
+from webapp.core.settings import Settings
 from webapp.storage.database import Database
 
 # The last table read, and when. It stays in the worker: a large one is slow to send.
@@ -24,7 +24,7 @@ def snapshot(settings: Settings) -> Iterator[Session]:
 
 
 def analysis(settings: Settings, cohort: Cohort) -> Analysis:
-    from webapp.analysis.reading import read_analysis
+    from webapp.analysis.queries import read_analysis
 
     with snapshot(settings) as session:
         return read_analysis(session, cohort)

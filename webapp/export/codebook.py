@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from webapp.export import markdown
 from webapp.export.csv_text import timestamp
 from webapp.export.schema import Column, Table
-from webapp.study.design import Design, Question
+from webapp.study.design import Design
+from webapp.study.questions import Question
 
 _READING = (
     "Files are UTF-8 and comma-separated. Times are UTC, in ISO 8601. An empty cell is the only "
@@ -18,8 +19,10 @@ _READING = (
 )
 _SPREADSHEET_SAFE = (
     "Each file starts with a byte-order mark, for Excel. Text that a spreadsheet could run as a "
-    "formula (starting with =, +, -, @, a tab or a line break) has one apostrophe added in front."
+    "formula (starting with =, +, -, @, a tab or a line break) has one apostrophe added in front. "
+    "So has any such part that follows a semicolon, a tab or a line break."
 )
+_ITEMS = "As the design now has them. Each row of questionnaires.csv has the wording it answered."
 _RAW = "Text is exactly as typed, so a spreadsheet may run some of it as a formula."
 
 
@@ -41,7 +44,11 @@ def codebook(design: Design, tables: Sequence[Table], raw: bool) -> str:
             (f"`{question.id}`", markdown.plain(question.text), markdown.plain(_answers(question)))
             for question in design.questions
         ]
-        blocks += ["## Questionnaire items", markdown.table(("Id", "Wording", "Answers"), items)]
+        blocks += [
+            "## Questionnaire items",
+            _ITEMS,
+            markdown.table(("Id", "Wording", "Answers"), items),
+        ]
     return markdown.document(blocks)
 
 

@@ -8,9 +8,9 @@ from sqlalchemy import SQLColumnExpression, Text, cast
 from webapp.analysis.cohort import Query
 from webapp.export.participant_tables import WHO
 from webapp.export.schema import Column, FieldType, Table
+from webapp.games.registry import GAME_SPECS
 from webapp.storage.models import Command, Game, Order, Rating, Vote
 from webapp.storage.states import GameKind, GameStatus, Outcome, Pace, Reason, Source
-from webapp.worlds import TITLES
 
 
 def _games(query: Query) -> Query:
@@ -74,7 +74,7 @@ GAMES = Table(
             "string",
             "Which game was played.",
             Game.world,
-            values=TITLES,
+            values={name: spec.title for name, spec in GAME_SPECS.items()},
         ),
         _KIND,
         _EXECUTOR,
@@ -98,11 +98,11 @@ GAMES = Table(
         Column(
             "pace",
             "string",
-            "When the clock ran.",
+            "When the clock runs.",
             Game.pace,
             values={
                 Pace.REALTIME: "all the time",
-                Pace.TYPING: "except while the player typed",
+                Pace.TYPING: "except while the player types",
                 Pace.STEP: "one decision at a time",
             },
         ),
@@ -139,6 +139,7 @@ GAMES = Table(
                 Reason.ABANDONED: "left standing still too long, which is a loss",
                 Reason.COMPLETED: "the tutorial's last step was done",
                 Reason.PICKUP: "BabyAI's agent picked up an object: the marked one is a win",
+                Reason.LOOP: "BabyAI's agent stood still or went in a circle, which is a loss",
             },
             empty="not finished",
         ),

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, ForeignKeyConstraint, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, ForeignKeyConstraint, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from webapp.storage.columns import Base, now, random_id
@@ -16,9 +16,7 @@ from webapp.storage.states import (
     ParticipantKind,
     Reason,
     Source,
-    Step,
     StudyStatus,
-    World,
 )
 
 
@@ -50,6 +48,16 @@ class DesignVersion(Base):
     design: Mapped[dict[str, Any]]
 
 
+class Picture(Base):
+    """Shown in a study's pages."""
+
+    __tablename__ = "pictures"
+
+    study_id: Mapped[int] = mapped_column(_part_of("studies.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
 class Participant(Base):
     """Someone who has consented. Nothing is stored about anyone else."""
 
@@ -58,18 +66,20 @@ class Participant(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     study_id: Mapped[int] = mapped_column(_part_of("studies.id"))
-    owner: Mapped[str]  # see webapp.identity
+    owner: Mapped[str]  # see webapp.web.identity
     kind: Mapped[ParticipantKind]
-    order_row: Mapped[int]  # row of the Williams square, from 0
+    condition: Mapped[str | None]  # its id in the design; None in a study without any
+    order_row: Mapped[int]  # row of their condition's Williams square, from 0
     executors: Mapped[str]  # that row as executor names, joined by spaces
-    step: Mapped[Step]
+    step: Mapped[str] = mapped_column(String(24))  # see webapp.study.steps
     turn: Mapped[int] = mapped_column(default=0)  # steps taken; each form names the turn it answers
     erasure_code: Mapped[str] = mapped_column(unique=True)
     design_version: Mapped[int | None]  # None for a pilot whose design schema 0001 did not keep
-    invitation_proof: Mapped[str | None]  # see webapp.identity.signed_by_browser
+    invitation_proof: Mapped[str | None]  # see webapp.web.identity.signed_by_browser
     id_problem: Mapped[IdProblem | None]
     lapsed: Mapped[bool] = mapped_column(default=False)  # went idle, and gave up their place
     failed_check: Mapped[bool] = mapped_column(default=False)
+    failed_comprehension: Mapped[bool] = mapped_column(default=False)
     exclusion: Mapped[str | None]  # the reason, or None for someone who counts
     created_at: Mapped[datetime] = mapped_column(default=now)
     last_seen_at: Mapped[datetime] = mapped_column(default=now)
@@ -84,7 +94,7 @@ class Game(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=random_id)
     owner: Mapped[str] = mapped_column(index=True)
-    world: Mapped[World] = mapped_column(default=World.MINIRTS)
+    world: Mapped[str] = mapped_column(String(24), default="minirts")  # see webapp.games
     kind: Mapped[GameKind]
     executor: Mapped[str]  # never sent to a participant's browser
     checkpoint: Mapped[str | None]  # the file to load, where it is not the shipped `executor`
@@ -92,6 +102,8 @@ class Game(Base):
     opponent: Mapped[str]
     seed: Mapped[int] = mapped_column(BigInteger)
     pace: Mapped[Pace]
+    autopilot_limit: Mapped[float | None]  # the share of its time that may be on it; None for any
+    read_back: Mapped[bool | None] = mapped_column(default=True)  # whether readings are shown
 
     participant_id: Mapped[str | None] = mapped_column(_part_of("participants.id"))
     number: Mapped[int | None]  # among the participant's games, from 1
@@ -132,6 +144,10 @@ class Command(Base):
     text: Mapped[str | None]  # as typed; None hands over to autopilot
     source: Mapped[Source] = mapped_column(default=Source.TYPED)
     recognised: Mapped[bool | None]  # whether the executors know any of its words
+    # The next two have a line for each part, and are None where there was nothing to show.
+    read_back: Mapped[str | None]
+    not_understood: Mapped[str | None]  # in the player's own words
+    hands_over: Mapped[bool | None]  # some part of it was read as a hand-over to autopilot
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -199,12 +215,32 @@ class Ranking(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class PageVisit(Base):
+    """One showing of a page, such as instructions or a questionnaire."""
+
+    __tablename__ = "page_visits"
+
+    participant_id: Mapped[str] = mapped_column(_part_of("participants.id"), primary_key=True)
+    page: Mapped[str] = mapped_column(primary_key=True)  # its id in the design
+    game_number: Mapped[int] = mapped_column(primary_key=True)  # of the game it is about, or 0
+    attempt: Mapped[int] = mapped_column(primary_key=True)  # from 1
+    step: Mapped[str]
+    passed: Mapped[bool | None]  # a try at a comprehension check; False shows the page again
+    shown_at: Mapped[datetime] = mapped_column(default=now)
+    sent_at: Mapped[datetime | None]
+
+
 class Answer(Base):
     __tablename__ = "answers"
 
     participant_id: Mapped[str] = mapped_column(_part_of("participants.id"), primary_key=True)
     question: Mapped[str] = mapped_column(primary_key=True)  # its id in the design
-    value: Mapped[str]
+    game_number: Mapped[int] = mapped_column(primary_key=True, default=0)  # as in PageVisit
+    attempt: Mapped[int] = mapped_column(primary_key=True, default=1)
+    page: Mapped[str] = mapped_column(default="questions")
+    place: Mapped[int | None]  # on the page as it was shown, from 1
+    value: Mapped[str]  # several choices are one a line
+    declined: Mapped[bool] = mapped_column(default=False)  # "prefer not to say"
     # As asked. None for a pilot's answer whose wording schema 0001 did not keep.
     wording: Mapped[str | None]
     choices: Mapped[str | None]  # the options, or a scale's ends, one a line
@@ -245,12 +281,21 @@ class Admin(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     password_hash: Mapped[str]
-    # Named by the login cookie. A new password replaces it, which ends older logins.
-    login_token: Mapped[str] = mapped_column(unique=True, default=random_id)
+
+
+class Login(Base):
+    """One browser in which a researcher is signed in."""
+
+    __tablename__ = "logins"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)  # of the token in its cookie
+    admin: Mapped[str] = mapped_column(_part_of("admins.name"))
+    unsent: Mapped[dict[str, Any] | None]  # see webapp.web.unsent_forms
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class Server(Base):
-    """A running server that shares this database. See webapp.cluster.roster."""
+    """A running server that shares this database. See webapp.play.cluster.roster."""
 
     __tablename__ = "servers"
 

@@ -26,13 +26,6 @@ class IdProblem(StrEnum):
     PLACEHOLDER = auto()  # Prolific never filled it in
 
 
-class World(StrEnum):
-    """Which game is played."""
-
-    MINIRTS = auto()
-    BABYAI = auto()
-
-
 class Step(StrEnum):
     """Where a participant is, from consent on. A step named like a GameKind is a game."""
 
@@ -77,6 +70,7 @@ class Reason(StrEnum):
     ABANDONED = auto()
     COMPLETED = auto()  # the tutorial's last step was done
     PICKUP = auto()  # BabyAI: an object was picked up, the right one or not
+    LOOP = auto()  # BabyAI: the robot stood still, or came back to a pose
 
 
 class Pace(StrEnum):

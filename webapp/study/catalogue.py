@@ -1,16 +1,18 @@
 """Finding, creating and editing studies, and moving them between draft, pilot, open and closed."""
 
+from flask import abort
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from webapp.refusal import Refusal
-from webapp.settings import Settings
+from webapp.core.refusal import Refusal
+from webapp.core.settings import Settings
 from webapp.storage import audit
 from webapp.storage.columns import now
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study.checkpoints import check_copies, copy_checkpoints
-from webapp.study.design import NAME, Design, design_of
+from webapp.study.design import Design, design_of, stamp
+from webapp.study.fields import NAME
 
 DEMO = "demo"
 
@@ -22,10 +24,18 @@ MOVES = {
 }
 
 
+class StaleDesign(Refusal):
+    """The page that asked showed an earlier design than the saved one."""
+
+
 def find_study(session: Session, slug: str) -> Study | None:
     if not NAME.fullmatch(slug.lower()):
         return None
     return session.scalar(select(Study).where(Study.slug == slug.lower()))
+
+
+def study_or_404(session: Session, slug: str) -> Study:
+    return find_study(session, slug) or abort(404, "There is no study at this address.")
 
 
 def require_study(session: Session, slug: str) -> Study:
@@ -48,10 +58,15 @@ def create_study(session: Session, slug: str, design: Design, actor: str) -> Stu
     return study
 
 
-def redesign(session: Session, study: Study, design: Design, actor: str) -> None:
+def redesign(
+    session: Session, study: Study, design: Design, actor: str, seen: str | None = None
+) -> None:
+    """`seen` is the stamp of the design that the researcher started from."""
     session.refresh(study, with_for_update=True)
     if study.opened_at:
         raise Refusal(f"{study.slug} has been opened, so its design is frozen. Change a copy.")
+    if design != design_of(study):  # a form sent twice is no conflict
+        _check_seen(study, seen)
     own = Participant.study_id == study.id
     session.execute(delete(Participant).where(own, Participant.kind == ParticipantKind.PREVIEW))
     tried = session.scalar(select(Participant.id).where(own).limit(1))
@@ -62,9 +77,16 @@ def redesign(session: Session, study: Study, design: Design, actor: str) -> None
 
 
 def change_status(
-    session: Session, settings: Settings, study: Study, status: StudyStatus, actor: str
+    session: Session,
+    settings: Settings,
+    study: Study,
+    status: StudyStatus,
+    actor: str,
+    seen: str | None = None,
 ) -> None:
+    """`seen` is the stamp of the design that the researcher was shown."""
     session.refresh(study, with_for_update=True)
+    _check_seen(study, seen)
     if status == study.status:
         return
     if status not in MOVES[study.status]:
@@ -92,6 +114,11 @@ def close_if_full(session: Session, study: Study, newcomer: Participant) -> None
     )
     if study.status == StudyStatus.OPEN and session.scalar(finishers) == design.target_size:
         _set_status(session, study, StudyStatus.CLOSED, "target size")
+
+
+def _check_seen(study: Study, seen: str | None) -> None:
+    if seen not in (None, stamp(study)):
+        raise StaleDesign("Another design has been saved since this page was loaded.")
 
 
 def _set_status(session: Session, study: Study, status: StudyStatus, actor: str) -> None:

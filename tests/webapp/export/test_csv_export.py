@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import zipfile
@@ -15,11 +16,11 @@ from webapp.export.csv_text import as_text
 from webapp.export.delivery import stream_archive, write_folder
 from webapp.export.episodes import by_step
 from webapp.storage import states
-from webapp.storage.models import AuditEntry, Command, Participant, Recruitment, Vote
+from webapp.storage.models import Answer, AuditEntry, Command, Participant, Recruitment, Vote
 from webapp.storage.states import ParticipantKind
 
 PLAIN = ['say "go", then wait', "造兵 🐉", " two\r\nlines ", "NA", "'tis time", "a=b", "007"]
-FORMULAS = ["=1+1", "+2 archers", "-stop", "@all", "\t=1", "  =1", "\n=1", "＝1", "'=1"]
+FORMULAS = ["=1+1", "+2 archers", "-stop", "@all", "\tgo", "  =1", "\ngo", "＝1", "'=1"]
 
 
 def give_commands(lab, texts):
@@ -43,6 +44,17 @@ def test_text_survives_and_no_cell_can_run_as_a_formula(lab):
     assert list(read.text) == PLAIN + ["'" + text for text in FORMULAS]
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_cell_is_a_formula_under_any_separator(lab, separator):
+    starts = ["", ";", "\t", "\n", "\r", "\r\n", ",", '";']
+    give_commands(lab, [f"attack{a}{b}=1+1;" for a in starts for b in ("", " ", '"', ";")])
+    lab.run("export")
+    with (lab.out / "commands.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert sum("=1+1" in cell for cell in cells) > 20
+    assert [cell for cell in cells if cell.lstrip(' \t\r\n"').startswith("=")] == []
+
+
 def test_raw_writes_text_exactly_with_no_byte_order_mark(lab):
     give_commands(lab, PLAIN + FORMULAS)
     lab.run("export", "--raw")
@@ -51,7 +63,7 @@ def test_raw_writes_text_exactly_with_no_byte_order_mark(lab):
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text("'=+-@ \ta", max_size=4), st.text("'=+-@ \ta", max_size=4))
+@given(st.text("'=+-@ \ta;\n\r\"", max_size=5), st.text("'=+-@ \ta;\n\r\"", max_size=5))
 @example("=", "'=")
 def test_guarded_text_never_starts_a_formula_and_never_merges_two_texts(first, second):
     assert not as_text(first).lstrip().startswith(("=", "+", "-", "@"))
@@ -159,7 +171,22 @@ def test_an_unknown_study_or_data_folder_is_named_in_one_line(lab, tmp_path):
     assert not lab.out.exists()
 
 
-@pytest.mark.parametrize("choices", ["Step", "GameStatus", "Outcome", "Reason", "Pace", "Source"])
+def test_answers_carry_their_wording_and_participants_their_marks(lab):
+    lab.add(1)
+    lab.execute(
+        update(Answer).values(wording="As asked?", choices="Yes\nNo"),
+        update(Participant).values(design_version=2, id_problem="repeated", lapsed=True),
+    )
+    lab.run("export")
+    asked = {(row["wording"], row["choices"]) for row in lab.rows("questionnaires")}
+    assert asked == {("As asked?", "Yes\nNo")}
+    (row,) = lab.rows("participants")
+    assert (row["design_version"], row["id_problem"], row["lapsed"]) == ("2", "repeated", "true")
+
+
+@pytest.mark.parametrize(
+    "choices", ["IdProblem", "Step", "GameStatus", "Outcome", "Reason", "Pace", "Source"]
+)
 def test_every_stored_value_has_a_meaning_in_the_codebook(choices):
     described = [set(column.values) for table in DATA_TABLES for column in table.columns]
     assert set(getattr(states, choices)) in described
