@@ -16,6 +16,7 @@ import requests
 from sqlalchemy import NullPool, create_engine
 
 from tests import forking
+from tests.chat_server import ChatServer
 from tests.webapp.visitors import Researcher
 from webapp.core.settings import Settings
 from webapp.storage.database import Database
@@ -134,6 +135,12 @@ def start_server(tmp_path_factory):
     yield start
     for own in started:
         own.kill()
+
+
+@pytest.fixture
+def chat_server():
+    yield (started := ChatServer())
+    started.stop()
 
 
 @pytest.fixture(scope="session")

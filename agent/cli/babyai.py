@@ -1,6 +1,8 @@
 """`grounded babyai`."""
 
+import hashlib
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from platformdirs import user_cache_path
 
 from agent.cli.options import json_option
 from agent.policy.registry import SHIPPED_FOR_BABYAI, WEIGHTS, checkpoint_path
@@ -140,6 +143,11 @@ def wording(test: bool, weights: Path, as_json: bool) -> None:
 @click.option("--model", help=f"A language model's name. For `local`: {LOCAL_MODEL} by default.")
 @click.option("--url", help="An OpenAI-compatible endpoint, such as http://127.0.0.1:8080/v1.")
 @click.option("--api-key", envvar="GROUNDED_API_KEY", show_envvar=True)
+@click.option(
+    "--answers",
+    type=FOLDER,
+    help="Keep the endpoint's answers here. By default they are kept until the run has finished.",
+)
 @click.option("--held-out", is_flag=True, help="Learn from 81 tasks, and score the other 81 too.")
 @click.option("--passes", type=click.IntRange(1), default=30, show_default=True)
 @episodes_option
@@ -152,6 +160,7 @@ def evaluate(
     episodes: int,
     weights: Path,
     as_json: bool,
+    answers: Path | None,
     **source: str | None,
 ) -> None:
     """Learn the parser from no examples, then test it on fresh episodes."""
@@ -159,10 +168,10 @@ def evaluate(
     from agent.cerlla.experiments import Experiment
     from game_server.babyai.tasks import EVERY_TASK, split_tasks
 
-    with _working():
+    with _working(), _kept_answers(answers, seed, source["url"], source["model"]) as folder:
         training, others = split_tasks(seed) if held_out else (list(EVERY_TASK), [])
         values = load_values(weights / "cerlla.safetensors")
-        experiment = Experiment(values, _proposer(seed, **source), training, seed)
+        experiment = Experiment(values, _proposer(seed, folder, **source), training, seed)
         learner = experiment.learner
 
         def report() -> None:
@@ -194,14 +203,19 @@ def reproduce(out: Path, seed: int, episodes: int, weights: Path, as_json: bool)
 
 
 def _proposer(
-    seed: int, proposer: str | None, model: str | None, url: str | None, api_key: str | None
+    seed: int,
+    answers: Path,
+    proposer: str | None,
+    model: str | None,
+    url: str | None,
+    api_key: str | None,
 ) -> "Proposer":
     if proposer == "endpoint":
         from agent.cerlla.proposers.endpoint import EndpointProposer
 
         if not (url and model):
             raise click.UsageError("--proposer endpoint needs --url and --model")
-        return EndpointProposer(url, model, api_key)
+        return EndpointProposer(url, model, api_key, answers=answers)
     if proposer == "local":
         try:
             from agent.cerlla.proposers.local import LocalProposer
@@ -211,6 +225,16 @@ def _proposer(
     from agent.cerlla.proposers.alignment import AlignmentProposer
 
     return AlignmentProposer(seed)
+
+
+@contextmanager
+def _kept_answers(chosen: Path | None, *run: object) -> Iterator[Path]:
+    """The default folder outlasts only a run that fails, so the next finished one draws afresh."""
+    name = hashlib.sha256(repr(run).encode()).hexdigest()[:16]
+    folder = chosen or user_cache_path("grounded-play") / "answers" / name
+    yield folder
+    if not chosen:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

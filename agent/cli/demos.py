@@ -50,6 +50,11 @@ def import_demos(path: Path, out: Path, replace: bool, as_json: bool) -> None:
         f"{report.games_without_orders:,} without a usable order\n"
         f"Frames: {report.frames:,} read, {report.decisions:,} written"
     )
+    if report.files_without_frames or report.entries_without_tick:
+        click.echo(
+            f"Skipped {report.files_without_frames:,} files without a frame and "
+            f"{report.entries_without_tick:,} entries without a tick"
+        )
     for skipped, count in report.frames_skipped.most_common():
         click.echo(f"{count:>11,}  {skipped.replace('_', ' ')}")
     click.echo(f"Orders: {report.orders_kept:,} kept, {report.orders_dropped.total():,} dropped")

@@ -1,8 +1,9 @@
-"""Executors by name: shipped, checkpoints named in the environment, and plug-ins.
+"""Executors by name: shipped, files named in the environment, and plug-ins.
 
 Importing this imports neither torch nor the engine.
 """
 
+import hashlib
 import logging
 import os
 import re
@@ -16,6 +17,7 @@ from game_server.live.protocols import Executor
 
 if TYPE_CHECKING:
     from agent.policy.plugins import Plugin
+    from agent.remote.executor_file import ExecutorFile
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,7 @@ ENTRY_POINTS = "grounded_play.executors"
 VARIABLE = "GROUNDED_EXECUTORS"  # NAME=PATH entries, separated as in PATH
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+_SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
 class LoadedExecutor(Executor, Protocol):
@@ -43,6 +46,11 @@ def is_plugin(executor: str | Path) -> bool:
     return name in _entry_points() and name not in (*SHIPPED, *_named_checkpoints())
 
 
+def is_executor_file(executor: str | Path) -> bool:
+    """Whether the name or path is that of a file which describes a chat model."""
+    return checkpoint_path(executor).suffix.lower() == ".toml"
+
+
 def checkpoint_path(executor: str | Path) -> Path:
     """The file behind a checkpoint's name. Anything else is a path."""
     name = _fold(executor)
@@ -56,10 +64,12 @@ def load_executor(executor: str | Path) -> LoadedExecutor:
     if is_plugin(executor):
         return load_plugin(_fold(executor))
     path = checkpoint_path(executor)
+    if is_executor_file(path):
+        return _load_chat_executor(path)
     if not path.exists() and not path.suffix:
         names = dict.fromkeys((*SHIPPED, *_named_checkpoints(), *_entry_points()))
         raise ExecutorError(
-            f"unknown executor {str(executor)!r}: give {', '.join(names)} or a checkpoint's path"
+            f"unknown executor {str(executor)!r}: give {', '.join(names)} or a file's path"
         )
     import torch
 
@@ -75,17 +85,58 @@ def load_executor(executor: str | Path) -> LoadedExecutor:
     return loaded
 
 
+def read_executor_file(executor: str | Path) -> "ExecutorFile":
+    from agent.remote.executor_file import ExecutorFile, ExecutorFileError
+
+    try:
+        return ExecutorFile.read(checkpoint_path(executor))
+    except ExecutorFileError as error:
+        raise ExecutorError(str(error)) from error
+
+
+def carrier_path(executor: str | Path) -> Path:
+    """The checkpoint that carries out an executor file's commands."""
+    path, name = checkpoint_path(executor), read_executor_file(executor).executor
+    carrier = path.parent / checkpoint_path(name).expanduser()
+    if is_executor_file(carrier) or not carrier.is_file():
+        raise ExecutorError(
+            f"{path}: executor: {name!r} is not one of {', '.join(SHIPPED)} or a checkpoint's path"
+        )
+    return carrier
+
+
+def frozen_executor_file(executor: str | Path) -> bytes:
+    """The file with every default written out and its carrier named by hash, as a study keeps it.
+
+    The SHA-256 of this is the executor's.
+    """
+    path, carrier = checkpoint_path(executor), carrier_path(executor)
+    carrier_hash = hashlib.sha256(carrier.read_bytes()).hexdigest()
+    if _SHA256.fullmatch(carrier.stem) and carrier.stem != carrier_hash:
+        raise ExecutorError(f"{carrier} is not the checkpoint that was copied there")
+    if hashlib.sha256(content := path.read_bytes()).hexdigest() == path.stem:
+        return content  # frozen already, perhaps by a release with fewer keys
+    return read_executor_file(path).frozen(f"{carrier_hash}.safetensors")
+
+
+def _load_chat_executor(path: Path) -> LoadedExecutor:
+    from agent.remote.executor import ChatExecutor
+
+    sha256 = hashlib.sha256(frozen_executor_file(path)).hexdigest()
+    return ChatExecutor(read_executor_file(path), load_executor(carrier_path(path)), sha256)
+
+
 @cache
 def load_plugin(name: str) -> "Plugin":
     """Once a process: Python keeps the code it imported, so the hash must stay that code's."""
-    from agent.policy.plugins import Plugin
+    from agent.policy.plugins import open_plugin
 
     entry, *rivals = _entry_points()[name]
     if rivals:
         raise ExecutorError(f"executor {name}: both {entry.value} and {rivals[0].value} claim it")
     if not _NAME.fullmatch(name):
         raise ExecutorError(f"executor {name}: use 1 to 40 letters, digits, hyphens or underscores")
-    return Plugin(entry)
+    return open_plugin(entry)
 
 
 def _fold(executor: str | Path) -> str:

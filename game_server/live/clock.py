@@ -11,6 +11,8 @@ from queue import SimpleQueue
 import numpy as np
 
 from game_server.live.inference import Inference, Question
+from game_server.live.listening import Hearing, hear, say_goodbye
+from game_server.live.protocols import Answer
 from game_server.live.room import Room
 
 log = logging.getLogger(__name__)
@@ -78,6 +80,8 @@ class Clock:
                     action()
             if question := room.settle():
                 self._inference.ask(question, partial(self._reply, room, question))
+            if hearing := room.take_hearing():
+                hear(hearing, partial(self._heard, room, hearing))
         except Exception:
             log.exception("A game failed and is interrupted")
             try:
@@ -86,6 +90,11 @@ class Clock:
                 log.exception("The failed game has no last frame")
         if room.ended:
             self._rooms.discard(room)
+            if room.listener:
+                say_goodbye(room.listener, room.outcome)
+
+    def _heard(self, room: Room, hearing: Hearing, answer: Answer) -> None:
+        self.post(room, partial(room.heard, hearing, answer))
 
     def _reply(self, room: Room, question: Question, order: np.void | None) -> None:
         self.post(room, partial(room.answer, question, order))

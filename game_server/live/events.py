@@ -15,6 +15,7 @@ class Hold(StrEnum):
     STEP = "step"
     READING = "reading"  # a player who gives the orders has a new command
     COMMAND = "command"  # nothing more can happen without a new one
+    THINKING = "thinking"  # the executor has yet to answer, or its reaction time to pass
     HIDDEN = "hidden"
     DISCONNECTED = "disconnected"
     STORAGE = "storage"
@@ -49,6 +50,15 @@ class OrderGiven:
 
 
 @dataclass(frozen=True)
+class Replied:
+    """The executor's words about a command. None means that it did not answer."""
+
+    command: int
+    tick: int
+    text: str | None
+
+
+@dataclass(frozen=True)
 class DecisionMissed:
     """The executor was late or raised, which counts as continuing."""
 
@@ -73,6 +83,7 @@ class Ended:
     tick: int
     outcome: str | None
     reason: str | None
+    executor_failed: bool = False  # it was interrupted for want of answers
 
 
-Event = Begun | CommandGiven | OrderGiven | DecisionMissed | Shown | Ended
+Event = Begun | CommandGiven | OrderGiven | Replied | DecisionMissed | Shown | Ended

@@ -13,6 +13,7 @@ class Measures:
     answers: int = 0
     answer_seconds: float = 0.0
     late_decisions: int = 0  # the executor missed its deadline or raised
+    overruns: int = 0  # commands whose answer took longer than the reaction time
     paused_seconds: float = 0.0  # standing still with the player present
     absences: int = 0  # hidden tabs and lost connections
     absent_seconds: float = 0.0

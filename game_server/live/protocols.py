@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,45 @@ class Executor(Protocol):
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What an executor made of a new command."""
+
+    command: str | None = None  # the words to decide under; None keeps those in force
+    say: str = ""  # a reply to the player
+    failure: str | None = None  # why there was no answer, which is not the executor's doing
+    # From a chat model: the call as it was made.
+    prompt: Sequence[dict[str, str]] | None = None
+    text: str | None = None
+    unreadable: bool = False  # the text was not in the form asked for
+    prompt_tokens: int | None = None
+    answer_tokens: int | None = None
+
+
+class Listener(Protocol):
+    """An executor's memory of one game. Its calls may be slow, so each gets a thread."""
+
+    def hear(self, observation: NDArray[np.void], command: str, number: int) -> Answer:
+        """Called once for each command. `observation` has the shape (1,)."""
+
+    def end(self, outcome: str | None) -> None:
+        """The game is over. It has no outcome if it was cut short."""
+
+
+@runtime_checkable
+class Stateful(Protocol):
+    """An executor that tells its games apart."""
+
+    @property
+    def deadline_seconds(self) -> float: ...
+
+    @property
+    def replies(self) -> bool: ...
+
+    def start(self, game_id: str) -> tuple[Listener, Executor]:
+        """Who hears this game's commands, and who gives its orders. It returns at once."""
+
+
+@dataclass(frozen=True)
 class Timing:
     """A game's pace, in ticks, and the room's patience, in seconds of wall time."""
 
@@ -75,3 +114,8 @@ class Timing:
     frame_seconds: float = 0.2
     deadline_seconds: float = 1.0
     abandon_seconds: float = 600.0
+    # The game stands still for at least this long after each command, whoever answers.
+    reaction_seconds: float = 0.0
+    hear_seconds: float = 30.0  # a listener's deadline
+    max_unheard: int = 3  # commands in a row, after which the game is interrupted
+    patient: bool = False  # the game waits for a slow decision, rather than go past the next

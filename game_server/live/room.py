@@ -5,6 +5,7 @@ A room has no thread and reads no clock. It is told the time, so tests can play 
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,20 +18,35 @@ from game_server.live.events import (
     Event,
     Hold,
     OrderGiven,
+    Replied,
     Shown,
 )
 from game_server.live.inference import Question
+from game_server.live.listening import Hearing, in_force_after
 from game_server.live.measures import Measures
-from game_server.live.protocols import Executor, Game, Timing
+from game_server.live.protocols import Answer, Executor, Game, Listener, Timing
 
 MAX_MISSED = 20  # decisions in a row, after which the game is interrupted
+MAX_MISSED_SLOWLY = 3  # the same, where the game stands still for each
 ABSENT = frozenset({Hold.HIDDEN, Hold.DISCONNECTED})
+
+
+@dataclass
+class _Reaction:
+    """A command that the game waits on. Nothing of its answer shows before `until`."""
+
+    until: float
+    hearing: Hearing | None = None  # while the listener has not answered
+    answer: Answer | None = None
+    order: np.void | None = None
+    ready: bool = False
 
 
 class Room:
     """Each turn is `catch_up`, then any of the player's actions or an `answer`, then `settle`.
 
-    With no executor nothing is asked, and the player gives the orders.
+    With no executor nothing is asked, and the player gives the orders. A listener hears each
+    command first, and says under which words the executor decides.
     """
 
     def __init__(
@@ -43,8 +59,11 @@ class Room:
         now: float,
         stepwise: bool = False,
         needs_command: Callable[[], bool] = lambda: False,
+        listener: Listener | None = None,
     ) -> None:
         self.game = game
+        self.listener = listener
+        self.outcome: str | None = None
         self.measures = Measures()
         self.begun = False
         self.ended = False
@@ -69,6 +88,10 @@ class Room:
         self._question: Question | None = None
         self._unasked: Question | None = None
         self._missed_in_a_row = 0
+        self._raised = False
+        self._reaction: _Reaction | None = None
+        self._unsent_hearing: Hearing | None = None
+        self._unheard_in_a_row = 0
 
         self._shown: Shown | None = None
         self._ordered_unseen = False
@@ -79,6 +102,9 @@ class Room:
     def holds(self) -> frozenset[Hold]:
         """Every reason for which the game now stands still."""
         holds = frozenset(self._holds if self.begun else {*self._holds, Hold.START})
+        overdue = self._timing.patient and self._question and self.game.tick >= self._decision_at
+        if self._reaction or overdue:
+            return holds | {Hold.THINKING}
         if self._needs_command():
             return holds | {Hold.COMMAND}
         if self._step_end is not None and self.game.tick >= self._step_end:
@@ -102,10 +128,11 @@ class Room:
             self.begin()
         tick = self.game.tick
         self._number += 1
-        self._command = command.text
+        if self._reaction and (self._question or self._reaction.order is not None):
+            self._decision_at = tick  # that decision is never given, so it is still owed
         # An answer on its way was made for the old words, and would be credited to the new.
-        self._question = self._unasked = None
-        self.game.set_command(command.text is not None)
+        self._question = self._unasked = self._reaction = self._unsent_hearing = None
+        self._take_up(command.text)
         hurried = max(tick, self._hurry_from)
         if hurried < self._decision_at and self._executor is not None:
             self._decision_at = hurried
@@ -114,6 +141,20 @@ class Room:
         if self._step_end is not None:
             self._step_end = tick + self._timing.decision_ticks
         self._report(CommandGiven(self._number, tick, command))
+
+    def take_hearing(self) -> Hearing | None:
+        """The command that the listener must now be told, if any. Call it after `settle`."""
+        hearing, self._unsent_hearing = self._unsent_hearing, None
+        return None if self.ended else hearing
+
+    def heard(self, hearing: Hearing, answer: Answer) -> None:
+        """Take the listener's answer, unless a newer command has replaced that one."""
+        reaction = self._reaction
+        if reaction is None or hearing is not reaction.hearing:
+            return
+        reaction.hearing, reaction.answer = None, answer
+        if (words := in_force_after(answer, self._command)) is not None:
+            self._put_in_force(words)
 
     def order(self, order: np.void) -> bool:
         """Give the player's own order now. Returns whether any unit took it."""
@@ -143,6 +184,7 @@ class Room:
         """Take the executor's answer: None if it raised."""
         if question is not self._question:
             return
+        self._raised |= order is None
         if order is None or self._now > question.deadline:
             self._miss()
             return
@@ -151,25 +193,28 @@ class Room:
         self._missed_in_a_row = 0
         self._apply(order)
 
-    def end(self, outcome: str | None, reason: str | None) -> None:
+    def end(self, outcome: str | None, reason: str | None, executor_failed: bool = False) -> None:
         """End the game. Without an outcome it is interrupted."""
         if self.ended:
             return
         if outcome:
             self.begin()
-        self.ended = True
+        if outcome and self._raised and not self.measures.answers:  # there is nothing to score
+            outcome, reason, executor_failed = None, None, True
+        self.ended, self.outcome = True, outcome
         try:
             self._show()
         finally:  # the game itself may be what broke
-            self._report(Ended(self.game.tick, outcome, reason))
+            self._report(Ended(self.game.tick, outcome, reason, executor_failed))
 
     def catch_up(self, now: float) -> None:
         """Play the ticks that fell due since the last turn."""
         elapsed, self._now = now - self._now, now
         holds = self.holds
-        if not holds or Hold.STORAGE in holds:
+        thinking = holds == {Hold.THINKING}  # which is no pause of the player's
+        if not holds or thinking or Hold.STORAGE in holds:
             self._still_since = now
-        if not self.begun:
+        if not self.begun or thinking:
             return
         if holds & ABSENT:
             self.measures.absent_seconds += elapsed
@@ -182,10 +227,12 @@ class Room:
         """Finish the turn. Returns a question for the executor, if one fell due."""
         if self._question and self._now > self._question.deadline:
             self._miss()
+        if self._reaction:
+            self._react(self._reaction)
         if ending := self.game.ending:
             self.end(ending.outcome, ending.reason)
-        elif self._missed_in_a_row >= MAX_MISSED:
-            self.end(None, None)
+        elif self._executor_failed:
+            self.end(None, None, executor_failed=True)
         elif self._now >= self._still_since + self._timing.abandon_seconds:
             # A game that never began was not being lost.
             self.end(*(("loss", "abandoned") if self.begun else (None, None)))
@@ -202,6 +249,51 @@ class Room:
         self.wake_at = self._next_wake(running=not holds)
         question, self._unasked = self._unasked, None
         return question
+
+    @property
+    def _executor_failed(self) -> bool:
+        limit = MAX_MISSED_SLOWLY if self._timing.patient else MAX_MISSED
+        return self._missed_in_a_row >= limit or self._unheard_in_a_row >= self._timing.max_unheard
+
+    def _take_up(self, text: str | None) -> None:
+        timing = self._timing
+        waits = self.listener or timing.reaction_seconds or timing.patient
+        if waits and text is not None and self._executor is not None:
+            self._reaction = _Reaction(self._now + timing.reaction_seconds)
+            if self.listener:
+                deadline = self._now + timing.hear_seconds
+                hearing = Hearing(self.listener, self.game.observe(), text, self._number, deadline)
+                self._reaction.hearing = self._unsent_hearing = hearing
+                return
+        self._put_in_force(text)
+
+    def _put_in_force(self, text: str | None) -> None:
+        self._command = text
+        self.game.set_command(text is not None)
+
+    def _react(self, reaction: _Reaction) -> None:
+        """Hear the command, decide under it, and let both show once the reaction time is over."""
+        if reaction.hearing and self._now > reaction.hearing.deadline:
+            self.heard(reaction.hearing, Answer(failure="no answer in time"))
+        if reaction.hearing:
+            return
+        self._ask_if_due()
+        if self._question:
+            return
+        if not reaction.ready:
+            reaction.ready = True
+            self.measures.overruns += (
+                self._timing.reaction_seconds > 0 and self._now > reaction.until
+            )
+        if self._now < reaction.until:
+            return
+        self._reaction = None
+        if answer := reaction.answer:
+            self._unheard_in_a_row = self._unheard_in_a_row + 1 if answer.failure else 0
+            if answer.failure or answer.say:
+                self._report(Replied(self._number, self.game.tick, answer.say or None))
+        if reaction.order is not None:
+            self._apply(reaction.order)
 
     def _play(self, due_ticks: float) -> None:
         first_tick = self.game.tick
@@ -222,7 +314,7 @@ class Room:
 
     def _ticks_to_next_stop(self) -> int:
         stops = [self.game.tick + self._timing.decision_ticks]
-        if self._question is None:
+        if self._question is None or self._timing.patient:
             stops.append(self._decision_at)
         if self._step_end is not None:
             stops.append(self._step_end)
@@ -233,6 +325,11 @@ class Room:
         if running:
             ticks = self._ticks_to_next_stop() - self._owed_ticks
             wake_at = min(self._frame_at, self._now + ticks / self._timing.ticks_per_second)
+        if reaction := self._reaction:
+            if reaction.hearing:
+                wake_at = min(wake_at, reaction.hearing.deadline)
+            elif reaction.ready:
+                wake_at = min(wake_at, reaction.until)
         return min(wake_at, self._question.deadline) if self._question else wake_at
 
     def _ask_if_due(self) -> None:
@@ -255,6 +352,9 @@ class Room:
 
     def _apply(self, order: np.void) -> None:
         self._question = self._unasked = None
+        if self._reaction:
+            self._reaction.order = order
+            return
         self._decided = self._number
         self._give(order)
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from agent import cli as research
+from agent.policy.errors import ExecutorError
 from webapp.core.refusal import Refusal
 
 # Each is a module here with a `command`.
@@ -18,6 +19,7 @@ COMMANDS = (
     "bench",
     "bots",
     "demos",
+    "executor",
     "export",
     "report",
     "restore",
@@ -36,7 +38,7 @@ def _errors_as_one_line() -> Iterator[None]:
         _fail(error.format_message(), error.exit_code)
     except BrokenPipeError:
         raise  # click ends quietly when the reader of a pipe has gone
-    except (Refusal, OSError) as error:
+    except (Refusal, ExecutorError, OSError) as error:
         _fail(str(error), 1)
 
 

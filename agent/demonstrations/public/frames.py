@@ -78,20 +78,27 @@ class Frame:
 _FRAME = TypeAdapter(Frame)
 
 
-def read_frames(member: Member, on_read: Callable[[int], None]) -> Iterator[Frame]:
-    """Each frame of a file. `on_read` is told how much of the member's size has been read."""
+def read_frames(
+    member: Member, on_read: Callable[[int], None], on_skip: Callable[[], None]
+) -> Iterator[Frame]:
+    """Each frame of a file; other JSON has none. `on_skip` is told of each entry without a tick.
+
+    `on_read` is told how much of the member's size has been read.
+    """
     number = 0
     text = _Text()
     try:
         with member.open() as (text.file, stored_position):
             for entry in ijson.items(text, "item", use_float=True):
-                if isinstance(entry, dict):  # a raw dump also holds nulls, and the result
+                if not isinstance(entry, dict):
+                    continue  # a raw dump also holds nulls, and the result
+                if entry.get("tick") is None:
+                    on_skip()
+                else:
                     yield _FRAME.validate_python(entry)
                     number += 1
                     text.frame_start = text.position
                     on_read(stored_position())
-        if not number:
-            raise ValueError("not the MiniRTS dataset: expected a JSON array of frames")
     except (ijson.JSONError, ValueError, *UNREADABLE) as error:
         place = f"frame {number + 1:,}, within the first {text.position:,} bytes of JSON"
         raise DemonstrationsError(f"{member.label}, {place}: {_cause(error, text)}") from error

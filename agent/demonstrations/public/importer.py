@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from agent.demonstrations.dataset import DemonstrationsError, Source
 from agent.demonstrations.public.files import VALIDATION, Member, dataset_files
-from agent.demonstrations.public.frames import read_frames
+from agent.demonstrations.public.frames import Frame, read_frames
 from agent.demonstrations.public.games import Game, Skipped
 from agent.demonstrations.public.orders import Dropped
 from agent.demonstrations.writer import Writer, spread_over, write_demonstrations
@@ -22,6 +22,8 @@ Progress = Callable[[int, int], None]  # bytes read, and bytes in all
 @dataclass
 class Report:
     files: int = 0
+    files_without_frames: int = 0  # an empty game, or other JSON such as statistics
+    entries_without_tick: int = 0
     games: int = 0
     validation_games: int = 0
     duplicate_games: int = 0
@@ -40,18 +42,28 @@ def import_dataset(
         dataset_files(path) as members,
         write_demonstrations(out, Source.PUBLIC_DATASET, replace) as writer,
     ):
-        collection = _Collection(writer)
+        report = Report(files=len(members))
+        collection = _Collection(writer, report)
         done, total = 0, sum(member.size for member in members)
 
         def on_read(position: int) -> None:
             progress(done + position, total)
 
+        def on_skip() -> None:
+            report.entries_without_tick += 1
+
         for member in members:
-            for name, game in _games(member, on_read):
+            games = 0
+            for name, game in _games(member, read_frames(member, on_read, on_skip)):
                 collection.add(member, name, game)
+                games += 1
+            report.files_without_frames += not games
             done += member.size
-        report = collection.finish()
-        report.files = len(members)
+        collection.finish()
+        if report.files_without_frames == report.files:
+            raise DemonstrationsError(
+                f"{path}: not the MiniRTS dataset: expected a JSON array of frames"
+            )
         if not report.games:
             raise DemonstrationsError(
                 f"{path}: none of its {report.frames:,} frames has both an instruction and an "
@@ -61,10 +73,10 @@ def import_dataset(
     return report
 
 
-def _games(member: Member, on_read: Callable[[int], None]) -> Iterator[tuple[str | None, Game]]:
+def _games(member: Member, frames: Iterator[Frame]) -> Iterator[tuple[str | None, Game]]:
     """Each game of a file, with the name that its frames give it. A raw dump's give none."""
     game, name, time = Game(), None, -1
-    for number, frame in enumerate(read_frames(member, on_read), 1):
+    for number, frame in enumerate(frames, 1):
         its_name = frame.unique_id.rpartition("-")[0] if frame.unique_id else None
         if game.frames and (its_name != name or frame.time < time):
             yield name, game
@@ -75,15 +87,16 @@ def _games(member: Member, on_read: Callable[[int], None]) -> Iterator[tuple[str
             )
         name, time = its_name, frame.time
         game.add(frame)
-    yield name, game
+    if game.frames:
+        yield name, game
 
 
 class _Collection:
     """The archive holds a game in up to three files. Two copies could straddle the split."""
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, report: Report) -> None:
         self._writer = writer
-        self._report = Report()
+        self._report = report
         self._names: set[str] = set()
         self._signatures: set[tuple[bool, bytes]] = set()  # with whether the game had a name
         self._validation: list[int] = []
@@ -110,11 +123,10 @@ class _Collection:
         if member.name == VALIDATION:
             self._validation.append(number)
 
-    def finish(self) -> Report:
+    def finish(self) -> None:
         """The dataset's own split stands where both of its sides are here."""
         writer, report = self._writer, self._report
         own_split = 0 < len(self._validation) < len(writer.games)
         writer.held_out_games = self._validation if own_split else spread_over(writer.games)
         report.games, report.validation_games = len(writer.games), len(writer.held_out_games)
         report.decisions = writer.decisions
-        return report

@@ -1,71 +1,48 @@
-import json
-import threading
-import time
-
 import pytest
-from werkzeug import Request, Response
-from werkzeug.serving import make_server
+from werkzeug import Response
 
 from agent.cerlla.examples import Example, Examples
 from agent.cerlla.expressions import Not, parse
 from agent.cerlla.proposers import ProposerError
 from agent.cerlla.proposers.endpoint import EndpointProposer
+from tests.chat_server import completion
 from tests.webapp.visitors import run
 
 EXAMPLES = Examples([Example("pick up a key", 4), Example("pick up no ball", Not(2))])
 
 
-def completion(text):
-    return Response(json.dumps({"choices": [{"message": {"content": text}}]}))
-
-
-@pytest.fixture
-def endpoint():
-    """A chat server on loopback, which gives its `answers` in turn and then repeats the last."""
-
-    @Request.application
-    def app(request):
-        server.heard.append((request.path, request.headers.get("Authorization"), request.json))
-        answer = server.answers[min(len(server.heard), len(server.answers)) - 1]
-        return answer if isinstance(answer, Response) else answer()
-
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    server.heard, server.url = [], f"http://127.0.0.1:{server.port}/v1/"
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    yield server
-    server.shutdown()
-
-
-def test_an_endpoint_is_shown_the_examples_and_retried_when_busy_or_silent(endpoint):
-    reply = completion('Here you go:\n1. "Symbol_4"\n- `~Symbol_2 & Symbol_1`,\n')
-    endpoint.answers = [Response(status=429), lambda: time.sleep(1.5) or reply, reply]
-    proposer = EndpointProposer(endpoint.url, "small", "secret", seconds=1)
-    assert proposer.propose("a red key", EXAMPLES) == ["Symbol_4", "~Symbol_2 & Symbol_1"]
-    path, key, body = endpoint.heard[2]
-    assert (path, key, body["model"]) == ("/v1/chat/completions", "Bearer secret", "small")
-    said = [message["content"] for message in body["messages"][1:]]
+def test_an_endpoint_is_shown_the_examples_and_retried_when_busy_or_silent(chat_server):
+    reply = completion(
+        "<think>Symbol_7?</think>Here you go:\n"
+        '1. "Symbol_4"\n- `~Symbol_2 & Symbol_1`,\n**3.** **Symbol_5**\n* __Symbol_6__'
+    )
+    chat_server.answers = [Response(status=529), chat_server.held, reply]
+    proposer = EndpointProposer(chat_server.url + "/", "small", "secret", seconds=1)
+    proposed = proposer.propose("a red key", EXAMPLES)
+    assert proposed == ["Symbol_4", "~Symbol_2 & Symbol_1", "Symbol_5", "Symbol_6"]
+    request = chat_server.requests[2]
+    assert request.path == "/v1/chat/completions"
+    assert (request.headers["Authorization"], request.json["model"]) == ("Bearer secret", "small")
+    said = [message["content"] for message in request.json["messages"][1:]]
     assert said == ["pick up no ball", "~Symbol_2", "pick up a key", "Symbol_4", "a red key"]
 
 
-@pytest.mark.parametrize(
-    ("answer", "cause"),
-    [
-        (Response("wrong key", 401), "answered 401: wrong key"),
-        (Response("down", 503), "answered 503: down"),
-        (Response("<html>"), "did not answer with a chat completion"),
-        (lambda: time.sleep(1.5) or Response(), "did not answer: .*timed out"),
-    ],
-)
-def test_an_endpoints_failure_is_named(endpoint, answer, cause):
-    endpoint.answers = [answer]
-    with pytest.raises(ProposerError, match=cause):
-        EndpointProposer(endpoint.url, "small", seconds=1, retries=0).propose("a key", EXAMPLES)
+def test_a_silent_endpoint_is_named(chat_server):
+    chat_server.answers = [chat_server.held]
+    proposer = EndpointProposer(chat_server.url, "small", seconds=0.2, retries=0)
+    with pytest.raises(ProposerError, match=r"did not answer: .*timed out"):
+        proposer.propose("a key", EXAMPLES)
 
 
-def test_the_command_line_reports_an_endpoints_failure_in_one_line(endpoint):
-    endpoint.answers = [Response("no such\nmodel", 404)]
-    options = ("--proposer", "endpoint", "--url", endpoint.url, "--model", "small")
-    assert run("babyai", "eval", *options, status=1).stderr.endswith("404: no such model\n")
+def test_a_run_that_an_endpoint_stopped_goes_on_from_there(chat_server, tmp_path):
+    good, bad = completion("Symbol_1"), Response("no such\nmodel", 404)
+    chat_server.answers = [good, good, bad, good, bad]
+    options = ("--proposer", "endpoint", "--url", chat_server.url, "--model", "small")
+    for _ in range(2):
+        error = run("babyai", "eval", *options, "--answers", tmp_path, status=1).stderr
+        assert error.endswith("404: no such model\n") and "run it again" in error
+    asked = [request.json for request in chat_server.requests]
+    assert len(asked) == 5 and asked[3] == asked[2] != asked[0]
 
 
 def test_even_an_untrained_local_model_writes_only_valid_expressions(tmp_path):

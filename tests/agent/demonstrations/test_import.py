@@ -104,11 +104,10 @@ def test_an_archive_keeps_its_split_and_its_pickle_is_never_loaded(games, bring,
     [
         (lambda text: text[: len(text) // 2], "the file is cut short"),
         (lambda text: text.replace(b'"resource"', b'"gold"'), "frame 1, within the first"),
-        (lambda text: b'{"a": 1}', "expected a JSON array of frames"),
         (lambda text: b"name,age\n", "not JSON"),
         (lambda text: b"[" * 100_000, "nested more than 64 deep"),
     ],
-    ids=["cut", "field", "object", "csv", "nested"],
+    ids=["cut", "field", "csv", "nested"],
 )
 def test_a_spoiled_file_is_named_with_its_position_and_leaves_no_output(
     games, bring, tmp_path, spoil, cause
@@ -117,3 +116,13 @@ def test_a_spoiled_file_is_named_with_its_position_and_leaves_no_output(
     error = bring({"a.json": games[0][0], "b.json": spoiled}, status=1)
     assert ("b.json, frame " in error, cause in error, error.count("\n")) == (True, True, 1)
     assert not (tmp_path / "out").exists()
+
+
+def test_what_holds_no_frame_is_skipped_and_counted(games, bring):
+    first, *rest = games[0][0]
+    untimed = {name: value for name, value in first.items() if name != "tick"}
+    files = {"a.json": [first, untimed, {}, *rest], "b.json": [], "train.json-stats.json": {"n": 1}}
+    report = bring(files)
+    assert (report["games"], report["frames"]) == (1, 1 + len(rest))
+    assert (report["files_without_frames"], report["entries_without_tick"]) == (2, 2)
+    assert "expected a JSON array of frames" in bring({}, "train.json-stats.json", status=1)
