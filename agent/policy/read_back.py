@@ -16,6 +16,7 @@ class PartReading(NamedTuple):
     line: str  # such as "Train peasants until there are 6"
     understood: bool
     words: str  # the player's own, for a part that was not understood; otherwise empty
+    hands_over: bool = False
 
 
 def read_back(encoder: CommandEncoder, text: str) -> list[PartReading]:
@@ -29,7 +30,9 @@ def read_back(encoder: CommandEncoder, text: str) -> list[PartReading]:
     for slot, line in enumerate([*describe(parts), TOO_MANY_PARTS][: len(meaning)]):
         understood = slot < MAX_PARTS and meaning[slot].verb != Verb.UNKNOWN
         marked = members[:, slot].tolist() if len(meaning) > 1 else []
-        readings.append(PartReading(line, understood, "" if understood else _quote(text, marked)))
+        quoted = "" if understood else _quote(text, marked)
+        hands_over = understood and meaning[slot].verb == Verb.HAND_OVER
+        readings.append(PartReading(line, understood, quoted, hands_over))
     return readings
 
 

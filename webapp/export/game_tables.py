@@ -184,6 +184,27 @@ COMMANDS = Table(
             Command.recognised,
             empty="to autopilot",
         ),
+        Column(
+            "read_back",
+            "string",
+            "How it was read, as shown to the player: a line for each part.",
+            Command.read_back,
+            empty="not shown",
+        ),
+        Column(
+            "not_understood",
+            "string",
+            "The words that the player was told were not understood: a line for each such part.",
+            Command.not_understood,
+            empty="no such notice",
+        ),
+        Column(
+            "hands_over",
+            "boolean",
+            "Whether it was read as handing over in words, which counts as time on autopilot.",
+            Command.hands_over,
+            empty="to autopilot, or not recorded",
+        ),
         Column("given_at", "datetime", "When it was saved.", Command.created_at),
     ),
 )

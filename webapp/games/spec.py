@@ -40,6 +40,15 @@ class TutorialPlan:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How a command was read. In a study it must not depend on which executor plays."""
+
+    lines: tuple[str, ...] = ()  # one for each part
+    not_understood: tuple[str, ...] = ()  # the player's own words for each such part
+    hands_over: bool = False
+
+
+@dataclass(frozen=True)
 class Match:
     """A game that is ready to be played live."""
 
@@ -51,6 +60,7 @@ class Match:
     recognises: Callable[[str], bool]  # whether a command has a known word; alike for all executors
     partner: protocols.Executor | None = None  # the tutorial's script
     needs_command: Callable[[], bool] = field(default=lambda: False)
+    read: Callable[[str], Reading] = lambda text: Reading()
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from game_server.live.events import Command, Event, Hold
 from game_server.live.room import Room
 from webapp.games.minirts.tutorial import Tutorial
 from webapp.play import history, messages, votes
+from webapp.play.autopilot import AUTOPILOT_OFF, AutopilotTime, autopilot_limit
 from webapp.play.demonstration import Demonstration
 from webapp.play.feed import Entry, Feed, Sender
 from webapp.play.journal import Journal
@@ -42,6 +43,7 @@ class GameSession:
         self.feed = Feed(threads.sender, entries, self._note_presence)
         self._threads = threads
         self._journal: Journal | None = None
+        self._autopilot: AutopilotTime | None = None
         self._demonstration: Demonstration | None = None
         self._orders = 0
         self._discarded = False
@@ -54,11 +56,14 @@ class GameSession:
     def open(self, setup: Setup, server: str, on_end: Callable[[], None]) -> None:
         """Start the game's room."""
         provenance = {"server": server, **setup.provenance}
+        match = setup.match
+        autopilot = self._autopilot = AutopilotTime(autopilot_limit(self.game), match.read)
         journal = self._journal = Journal(
-            self.game, self.feed, self._submit, setup.match.recognises, provenance, on_end
+            self.game, self.feed, self._submit, match, autopilot, provenance, on_end
         )
 
         def report(event: Event) -> None:
+            autopilot.note(event)
             journal.note(event, room.measures)
 
         stepwise = self.game.pace == Pace.STEP and setup.executor is not None
@@ -70,7 +75,7 @@ class GameSession:
             report,
             time.monotonic(),
             stepwise,
-            setup.match.needs_command,
+            lambda: match.needs_command() or autopilot.is_used_up(match.game.tick),
         )
         if isinstance(setup.match.game, HumanGame):
             self._demonstration = Demonstration(room, setup.match.game)
@@ -95,6 +100,8 @@ class GameSession:
             if self._commands >= messages.MAX_COMMANDS:
                 raise Refused("too_many", f"A game takes up to {messages.MAX_COMMANDS} commands.")
             self._rate_limit.spend()
+            if self._autopilot and self._autopilot.forbids(message.text):
+                raise Refused("no_autopilot", AUTOPILOT_OFF)
             self._ids.add(("command", message.id))
             self._commands += 1
             command = Command(message.id, message.text, message.source)

@@ -29,6 +29,8 @@ def command_entry(row: Row) -> Entry:
         "text": row["text"],
         "source": row["source"],
         "recognised": row["recognised"],
+        "read_back": (row["read_back"] or "").splitlines(),
+        "not_understood": (row["not_understood"] or "").splitlines(),
     }
 
 

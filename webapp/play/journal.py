@@ -11,7 +11,9 @@ from pydantic_core import to_json
 from game_server.live import events
 from game_server.live.measures import Measures
 from game_server.live.protocols import Frame
+from webapp.games.spec import Match, Reading
 from webapp.play import history
+from webapp.play.autopilot import AutopilotTime
 from webapp.play.feed import Feed
 from webapp.play.recorder import Write
 from webapp.play.result import result_entry
@@ -77,7 +79,8 @@ class Journal:
         game: Game,
         feed: Feed,
         submit: Callable[[Write], None],
-        recognises: Callable[[str], bool],
+        match: Match,
+        autopilot: AutopilotTime,
         provenance: dict[str, Any],
         on_end: Callable[[], None],
     ) -> None:
@@ -87,7 +90,7 @@ class Journal:
         self._record = submit
         self._provenance = provenance
         self._held_back: list[Write] | None = []  # None once the game has begun
-        self._recognises = recognises
+        self._match, self._autopilot = match, autopilot
         self._on_end = on_end
         self._orders = 0
         self._in_force: int | None = None
@@ -128,13 +131,17 @@ class Journal:
     def _command(self, event: events.CommandGiven) -> None:
         text = event.command.text
         self._in_force = None if text is None else event.number
+        reading = Reading() if text is None else self._match.read(text)
         row = {
             "number": event.number,
             "client_id": event.command.id,
             "tick": event.tick,
             "text": text,
             "source": Source(event.command.source),
-            "recognised": None if text is None else self._recognises(text),
+            "recognised": None if text is None else self._match.recognises(text),
+            "read_back": "\n".join(reading.lines if self._game.read_back else ()) or None,
+            "not_understood": "\n".join(reading.not_understood) or None,
+            "hands_over": None if text is None else reading.hands_over,
             "created_at": now(),
         }
 
@@ -196,4 +203,5 @@ class Journal:
             if buffer.frames:
                 self._submit(Write(self._game.id, FrameChunk, buffer.cut()))
         changes: dict[str, Any] = {name: getattr(measures, name) for name in MEASURED}
+        changes["autopilot_ticks"] += self._autopilot.ticks_in_words(tick)
         self._submit(Write(self._game.id, Game, {**changes, "ticks": tick}))

@@ -10,6 +10,7 @@ from werkzeug.wrappers import Response
 
 from webapp.core.settings import settings
 from webapp.games.registry import DEFAULT_GAME, GAME_SPECS, game_spec
+from webapp.play.autopilot import autopilot_limit
 from webapp.play.choices import free_defaults, free_fields
 from webapp.play.free_games import SWITCHED_OFF, erase_free_games
 from webapp.play.history import OVER
@@ -140,6 +141,7 @@ def play_config(game: Game, examples: list[str] | None = None) -> dict[str, Any]
         "ticksPerSecond": TICKS_PER_SECOND,
         "maxLength": MAX_COMMAND_LENGTH,
         "abandonSeconds": settings().abandon_seconds,
+        "autopilotLimit": autopilot_limit(game),
         "examples": [lesson.command for lesson in lessons] or examples or spec.examples,
         "pace": Pace.REALTIME if game.kind == GameKind.DEMONSTRATION else game.pace,
         "lessons": [lesson.for_browser() for lesson in lessons],

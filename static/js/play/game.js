@@ -7,7 +7,7 @@ import { Composer } from "./composer.js";
 import { Connection } from "./connection.js";
 import { part, setText } from "./dom.js";
 import { Lessons } from "./lessons.js";
-import { Log } from "./log.js";
+import { Log, warningFor } from "./log.js";
 import { showResult } from "./result.js";
 import { gameStatus } from "./status.js";
 
@@ -124,7 +124,8 @@ function react(entry) {
   } else if (entry.kind === "command") {
     awaitingFirstOrder = entry.text !== null;
     announcer.say(entry.text === null ? "Autopilot is on" : `In force: ${entry.text}`);
-    if (entry.recognised === false) announcer.say("These words are not known.");
+    const warning = warningFor(entry, config);
+    if (warning) announcer.say(warning);
     if (entry.recognised) lessons?.heard(entry.text);
   } else if (entry.kind === "vote") {
     announcer.say(`Vote saved: ${entry.followed ? "followed" : "not followed"}`);
@@ -160,7 +161,8 @@ function render() {
   const now = gameStatus(config, { ...state, link: connection.link }, view.opening);
   const last = log.commands.at(-1);
   const waiting = state.holds.includes("start") || !state.frame;
-  const autopilot = !waiting && !orderPanel && (last?.text ?? null) === null;
+  const unled = !waiting && !orderPanel && (last?.text ?? null) === null;
+  const autopilot = unled && config.autopilotLimit !== 0;
   const badge = part(root, "status");
   setText(badge, now.status);
   badge.className = `badge ${now.tone}`;

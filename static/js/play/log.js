@@ -4,6 +4,15 @@ import { clockTime, element, part, setText } from "./dom.js";
 
 const FOLLOW_PIXELS = 40; // scrolled up further than this, the reader is left where they are
 
+/** @type {(command: CommandEntry, config: Config) => string} Empty if there is none. */
+export function warningFor({ not_understood: unread, recognised }, config) {
+  if (unread.length) return `Not understood: ${unread.map((words) => `“${words}”`).join(", ")}`;
+  if (recognised !== false) return "";
+  return config.lessons.length
+    ? "The practice partner knows only the tutorial's commands."
+    : "The executor knows none of these words.";
+}
+
 /** The list of commands, each with its vote and the orders given under it. */
 export class Log {
   /** @type {CommandEntry[]} The saved ones, in order. */
@@ -118,12 +127,11 @@ export class Log {
     this.dropUnsaved(command.id);
     const item = this.#newItem(command.text);
     part(item, "note").textContent = time;
-    if (command.recognised === false) {
-      part(item, "warning").hidden = false;
-      part(item, "warning").textContent = this.#config.lessons.length
-        ? "The practice partner knows only the tutorial's commands."
-        : "The executor knows none of these words.";
-    }
+    const reading = part(item, "reading");
+    for (const line of command.read_back) reading.appendChild(element("li")).textContent = line;
+    reading.hidden = !command.read_back.length;
+    part(item, "warning").textContent = warningFor(command, this.#config);
+    part(item, "warning").hidden = !part(item, "warning").textContent;
     const group = part(item, "vote");
     group.hidden = command.text === null || !this.#onVote || this.#config.manual;
     group.ariaLabel = `Was “${command.text}” followed?`;

@@ -59,12 +59,14 @@ export function gameStatus(config, { link, holds, place, over, closing }, openin
   if (holds.includes("start")) {
     const ready = { status: "Ready", tone: "", title: "Give a command to begin" };
     if (config.lessons.length) return { ...ready, slight: true };
-    return { ...ready, ...opening };
+    return { ...ready, ...opening, ...(config.autopilotLimit === null ? {} : { button: "" }) };
   }
   if (holds.includes("pause")) return paused("Paused", { caveat: limit, slight: true });
   if (holds.includes("typing")) return paused("Paused while you type", { slight: true });
   if (holds.includes("command")) {
-    return { ...paused("Give another instruction"), status: "Your turn", slight: true };
+    const limited = config.autopilotLimit !== null;
+    const title = limited ? "No autopilot now: give a command" : "Give another instruction";
+    return { ...paused(title), status: "Your turn", slight: true };
   }
   if (holds.includes("step")) {
     return {

@@ -4,7 +4,8 @@
  * @import { Order, Rules } from "../battlefield/types.js"
  *
  * @typedef {{kind: "command", id: string, number: number, tick: number, text: string | null,
- *   source: string, recognised: boolean | null}} CommandEntry
+ *   source: string, recognised: boolean | null, read_back: string[],
+ *   not_understood: string[]}} CommandEntry
  * @typedef {{kind: "order", command: number | null, tick: number, text: string,
  *   order: Order}} OrderEntry
  * @typedef {{kind: "vote", id: string, command: number, followed: boolean}} VoteEntry
@@ -18,7 +19,7 @@
  * @typedef {{title: string, text: string, command: string, waiting: string, hint: string}} Lesson
  * @typedef {{world: string, manual: boolean, rules: Rules, ticksPerSecond: number,
  *   maxLength: number, abandonSeconds: number, examples: string[], pace: string,
- *   lessons: Lesson[]}} Config `manual`: the player gives the orders.
+ *   autopilotLimit: number | null, lessons: Lesson[]}} Config `manual`: the player gives the orders.
  *
  * @typedef {object} View One kind of game on the page. Each module in worlds/ exports one.
  * @property {(frame: object, jumped: boolean) => string[]} show Returns what is news in the frame.

@@ -1,13 +1,14 @@
 """What the web application asks of MiniRTS."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 from agent.policy import registry
 from agent.policy.registry import LoadedExecutor
-from game_server.live.protocols import Frame
+from game_server.live.protocols import Executor, Frame
 from game_server.minirts.rules import COUNTER, DECISION_TICKS, RULES_VERSION, UnitType
 from webapp.games.minirts.summary import summarise
 from webapp.games.minirts.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, Tutorial
@@ -48,6 +49,7 @@ class MiniRTSSpec(GameSpec):
         "scout the map",
         "attack",
         "retreat",
+        "make archers, attack when we have 4",
     )
 
     introduction = (
@@ -65,7 +67,7 @@ class MiniRTSSpec(GameSpec):
             "train 3 spearmen",
             "train swordmen",
             "train cavalry",
-            "train archers",
+            "train 3 archers, then attack",
             "scout the map",
             "attack",
             "retreat",
@@ -114,6 +116,20 @@ class MiniRTSSpec(GameSpec):
         if row.kind == GameKind.DEMONSTRATION:
             return match(HumanGame(row.seed, row.opponent), recognises=recognises)
         return match(MiniRTS(row.seed, row.opponent), recognises=recognises)
+
+    def match_for(
+        self, row: Game, executor: LoadedExecutor, peers: Iterable[LoadedExecutor]
+    ) -> tuple[Match, Executor]:
+        from webapp.games.minirts.reading import reader_among
+
+        # A study that has not opened has no checkpoints of its own yet.
+        readers = [executor] if row.kind == GameKind.FREE else list(peers) or [self._shipped]
+        match, read = self.new_match(row), reader_among(readers)
+        return replace(match, read=read) if read else match, executor
+
+    @cached_property
+    def _shipped(self) -> LoadedExecutor:
+        return self.load_executor("red")
 
     def warm_up(self, load: Callable[[str], LoadedExecutor]) -> None:
         """A first call is slow, and would cost the first player a decision."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.language.meaning import Clause, Meaning, Verb, Who
+from agent.language.meaning import Clause, Condition, Meaning, Verb, When, Who
 from game_server.live.protocols import Ending, Frame, Game, Order
 from game_server.minirts.rules import START_GOLD, UnitType
 from webapp.storage.states import Outcome, Reason
@@ -23,7 +23,7 @@ class Lesson:
     command: str
     waiting: str  # shown while the command is being carried out
     hint: str  # shown if the lesson stalls after its command
-    meaning: Clause
+    meaning: Meaning
     done: Callable[[Frame, Frame], bool]  # of the player's frames at its start and now
 
     def for_browser(self) -> dict[str, str]:
@@ -59,7 +59,7 @@ LESSONS = (
         "send all peasants to mine",
         "The units it picked light up. Watch your gold rise as they carry it home.",
         "Each peasant brings 10 gold a trip. Send the command again if they stand still.",
-        Clause(Verb.MINE, who=Who.ALL, who_type=UnitType.PEASANT),
+        (Clause(Verb.MINE, who=Who.ALL, who_type=UnitType.PEASANT),),
         lambda start, now: now["gold"] > min(start["gold"], START_GOLD),
     ),
     Lesson(
@@ -68,7 +68,7 @@ LESSONS = (
         "build a barrack",
         "A peasant is building it. The log lists every order given under your command.",
         "A building takes about five seconds once its peasant arrives. Send the command again.",
-        Clause(Verb.BUILD, UnitType.BARRACK, 1),
+        (Clause(Verb.BUILD, UnitType.BARRACK, 1),),
         lambda _, now: _own(now, "barrack") > 0,
     ),
     Lesson(
@@ -77,7 +77,7 @@ LESSONS = (
         "train 2 spearmen",
         "Did it do as you said? Vote on any command with the thumbs in the log.",
         "Each spearman needs a finished barrack, 100 gold and four seconds.",
-        Clause(Verb.TRAIN, UnitType.SPEARMAN, 2),
+        (Clause(Verb.TRAIN, UnitType.SPEARMAN, 2),),
         lambda _, now: _own(now, "spearman") >= 2,
     ),
     Lesson(
@@ -86,22 +86,25 @@ LESSONS = (
         "scout the map",
         "A command stays in force until you give another. Wait for the enemy town hall to show.",
         "The enemy is across the map, and rivers can be crossed only at their gaps.",
-        Clause(Verb.SCOUT),
+        (Clause(Verb.SCOUT),),
         lambda _, now: _hall_found(now),
     ),
     Lesson(
-        "Attack",
-        "You win by destroying the enemy town hall, or all their units when they have no gold "
-        "for more.",
-        "attack the enemy base",
-        "Your soldiers are on their way. Land a few blows to finish the tutorial.",
-        "Soldiers have to walk there first. If you have none, send “train 2 spearmen”.",
-        Clause(Verb.ATTACK, UnitType.TOWN_HALL),
+        "Give a plan",
+        "You win by destroying the enemy town hall. One command can hold a plan of up to five "
+        "parts, with words such as “then”, “when we have 5” or “if they attack”.",
+        "train a spearman, then attack the enemy base",
+        "The attack begins once the spearman is ready. Land a few blows to finish the tutorial.",
+        "The spearman needs a barrack and 100 gold, and your soldiers then have to walk there.",
+        (
+            Clause(Verb.TRAIN, UnitType.SPEARMAN, 1),
+            Clause(Verb.ATTACK, UnitType.TOWN_HALL, start=Condition(When.AFTER)),
+        ),
         _wounded,
     ),
 )
 
-MEANINGS: dict[str, Meaning] = {lesson.command: (lesson.meaning,) for lesson in LESSONS}
+MEANINGS: dict[str, Meaning] = {lesson.command: lesson.meaning for lesson in LESSONS}
 
 
 @dataclass(frozen=True)

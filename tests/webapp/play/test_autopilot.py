@@ -1,0 +1,56 @@
+"""A study's limit on autopilot."""
+
+import pytest
+
+from game_server.live.events import Begun, Command, CommandGiven
+from tests.webapp.visitors import Visitor, rows
+from webapp.games.spec import Reading
+from webapp.play.autopilot import AutopilotTime
+from webapp.play.client import PlayError
+from webapp.storage.models import Game
+
+
+def after(limit, *commands):
+    autopilot = AutopilotTime(limit, lambda text: Reading(hands_over=text == "you decide"))
+    autopilot.note(Begun())
+    for number, (tick, text) in enumerate(commands, 1):
+        autopilot.note(CommandGiven(number, tick, Command(str(number), text)))
+    return autopilot
+
+
+@pytest.mark.parametrize("hand_over", [None, "you decide"])
+def test_a_share_of_the_time_so_far_may_be_on_autopilot(hand_over):
+    autopilot = after(0.25, (0, "mine"), (300, hand_over))
+    assert (autopilot.is_used_up(399), autopilot.is_used_up(400)) == (False, True)
+    assert not autopilot.forbids(hand_over)
+    assert not after(0.25, (0, "mine"), (300, hand_over), (400, "attack")).is_used_up(400)
+
+
+def test_only_hand_overs_in_words_are_added_to_the_rooms_count():
+    autopilot = after(None, (0, "you decide"), (70, None), (100, "mine"), (200, "you decide"))
+    assert (autopilot.ticks_in_words(230), autopilot.is_used_up(230)) == (100, False)
+
+
+def scored_game(server, researcher, **design):
+    slug = researcher.new_study(practice_games=0, scored_games=1, **design)
+    return Visitor(server, slug).go_to("game")
+
+
+def test_by_default_a_scored_game_waits_for_its_commander(server, researcher):
+    with scored_game(server, researcher).connect() as game:
+        game.send("go_on")
+        game.wait_until(lambda: list(game.holds) == ["command"])
+        with pytest.raises(PlayError) as refusal:
+            game.command(None)
+        assert refusal.value.code == "no_autopilot"
+        game.command("send all peasants to mine")
+        game.wait_until(lambda: any(e["kind"] == "order" for e in game.entries))
+        game.resign()
+    (saved,) = rows(server, Game, Game.id == game.game_id)
+    assert saved.autopilot_ticks == 0
+
+
+def test_a_design_can_allow_it(server, researcher):
+    with scored_game(server, researcher, autopilot="allowed").connect() as game:
+        assert game.command(None)["text"] is None
+        game.wait_until(lambda: any(e["kind"] == "order" for e in game.entries))
