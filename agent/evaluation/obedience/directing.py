@@ -8,16 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from agent.demonstrations.places import HEADINGS
+from agent.evaluation.obedience.places import AT_HOME, NEAR_HOME, in_region
 from agent.evaluation.obedience.trace import Sightings, Trace, firsts, gap, where
 from agent.language.meaning import Clause, Meaning, Place, Verb, Who
-from agent.policy.landmarks import MIDDLE
 from game_server.minirts.rules import DAMAGE, IS_MOBILE, IS_SOLDIER, OrderKind, UnitType
 
 MOST = 0.8  # the share of a group that must comply
 PROMPT = 3  # decisions within which a simple order must show
-OUTER = 8  # cells from the middle at which a side of the map begins
-CENTRE, AT_HOME, NEAR_HOME = 6, 7, 10  # radii in cells
 SCOUTED = 60  # newly explored cells
 DIRECTIONS = (OrderKind.MOVE, OrderKind.ATTACK, OrderKind.IDLE)
 
@@ -63,14 +60,6 @@ def _arrived(trace: Trace, group: Sightings, there: Any) -> bool:  # noqa: ANN40
     return _most(np.isin(expected, arrivals)) and OrderKind.GATHER not in group.ordered
 
 
-def _within(rows: Sightings, place: Place) -> Any:  # noqa: ANN401
-    if place == Place.CENTRE:
-        return gap(rows, (MIDDLE, MIDDLE)) <= CENTRE
-    east, south = HEADINGS[place]
-    across, down = east * (rows.x - MIDDLE) >= OUTER, south * (rows.y - MIDDLE) >= OUTER
-    return (across | (east == 0)) & (down | (south == 0))
-
-
 def enough_units(start: Trace, clause: Clause) -> bool:
     return len(_available(start, clause)) >= max(_size(clause), 1)
 
@@ -103,16 +92,18 @@ def scouted(trace: Trace, clause: Clause) -> bool:
     if clause.place != Place.NOWHERE:
         return moved(trace, clause)
     found = trace.enemies.known[trace.enemies.type == UnitType.TOWN_HALL].any()
-    return len(group) > 0 and bool(found or trace.explored[-1] - trace.explored[0] >= SCOUTED)
+    explored = trace.moments["explored"]
+    return len(group) > 0 and bool(found or explored[-1] - explored[0] >= SCOUTED)
 
 
 def needs_moving(start: Trace, clause: Clause) -> bool:
-    return not _within(_available(start, clause), clause.place).any()
+    group = _available(start, clause)
+    return not in_region(group.x, group.y, clause.place).any()
 
 
 def moved(trace: Trace, clause: Clause) -> bool:
     group = _group(trace, clause)
-    return _arrived(trace, group, _within(group, clause.place))
+    return _arrived(trace, group, in_region(group.x, group.y, clause.place))
 
 
 def _on_target(rows: Sightings, clause: Clause) -> Any:  # noqa: ANN401

@@ -4,10 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from agent.demonstrations.places import HEADINGS
-from agent.evaluation.obedience.trace import Sightings, Trace, firsts, gap, where
+from agent.evaluation.obedience.places import heading, in_region, within
+from agent.evaluation.obedience.trace import Point, Sightings, Trace, firsts, gap, where
 from agent.language.meaning import Clause, Meaning, Place, Verb
-from agent.policy.landmarks import MIDDLE
 from game_server.minirts.rules import (
     COST,
     FACTORIES,
@@ -19,8 +18,7 @@ from game_server.minirts.rules import (
 )
 
 STREAM = 3  # units that show production going on
-NEAR_HALL, NEAR_MINE, NEAR_CENTRE = 6, 4, 6  # cells
-CORNER = 8  # cells from the middle, along both axes
+NEAR_HALL, NEAR_MINE = 6, 4  # cells
 
 
 def started(trace: Trace) -> Counter[int]:
@@ -39,7 +37,7 @@ def _finished(trace: Trace) -> Sightings:
     return where(done, done.step > 0)
 
 
-def _types(clause: Clause) -> list[UnitType]:
+def types_of(clause: Clause) -> list[UnitType]:
     if clause.verb == Verb.TRAIN_OTHER:
         return [soldier for soldier in SOLDIERS if soldier != clause.what]
     return list(SOLDIERS) if clause.what is None else [clause.what]
@@ -47,32 +45,28 @@ def _types(clause: Clause) -> list[UnitType]:
 
 def trained(trace: Trace, clause: Clause) -> bool:
     made = started(trace)
-    total = sum(made[unit_type] for unit_type in _types(clause))
+    total = sum(made[unit_type] for unit_type in types_of(clause))
     return total == clause.count if clause.count else total >= STREAM
 
 
 def built(trace: Trace, clause: Clause) -> bool:
     new = _finished(trace)
     new = where(new, new.type == clause.what)
-    exact = len(new) == started(trace)[int(_types(clause)[0])] == clause.count
-    return exact and _sited(trace, new, clause.place)
+    exact = len(new) == started(trace)[int(types_of(clause)[0])] == clause.count
+    return exact and all(sited(trace, (each.x, each.y), clause.place) for each in new)
 
 
-def _sited(trace: Trace, buildings: Sightings, place: Place) -> bool:
+def sited(trace: Trace, site: Point, place: Place) -> bool:
     """A side means that side of the hall; a corner, that corner of the map."""
-    east, south = HEADINGS[place]
-    if east and south:
-        right = np.minimum(east * (buildings.x - MIDDLE), south * (buildings.y - MIDDLE)) >= CORNER
-    elif east or south:
-        right = east * (buildings.x - trace.home[0]) + south * (buildings.y - trace.home[1]) >= 2
-    elif place == Place.MINE:
+    (x, y), (east, south) = site, heading(place)
+    if (east and south) or place == Place.CENTRE:
+        return bool(in_region(x, y, place))
+    if east or south:
+        return east * (x - trace.home[0]) + south * (y - trace.home[1]) >= 2
+    if place == Place.MINE:
         mines = trace.at(where(trace.units, trace.units.type == UnitType.MINE), 0)
-        right = [gap(mines, (site.x, site.y)).min() <= NEAR_MINE for site in buildings]
-    elif place == Place.CENTRE:
-        right = gap(buildings, (MIDDLE, MIDDLE)) <= NEAR_CENTRE
-    else:
-        right = (gap(buildings, trace.home) <= NEAR_HALL) | (place == Place.NOWHERE)
-    return bool(np.all(right))
+        return bool((gap(mines, site) <= NEAR_MINE).any())
+    return place == Place.NOWHERE or bool(within(x, y, trace.home, NEAR_HALL))
 
 
 def spent_unasked(trace: Trace, meaning: Meaning) -> bool:
@@ -80,10 +74,10 @@ def spent_unasked(trace: Trace, meaning: Meaning) -> bool:
     made, owned = started(trace), trace.at(trace.own, 0)
     for clause in meaning:
         if clause.verb in (Verb.TRAIN, Verb.TRAIN_OTHER, Verb.BUILD):
-            missing = {MADE_BY[what] for what in _types(clause) if IS_SOLDIER[what]}
+            missing = {MADE_BY[what] for what in types_of(clause) if IS_SOLDIER[what]}
             missing -= {*owned.type.tolist(), *owned.making.tolist()}
             made -= Counter([factory for factory in missing if made[factory]][:1])
-            for what in _types(clause):
+            for what in types_of(clause):
                 del made[what]
     return made.total() > 0
 
@@ -92,9 +86,9 @@ def could_make(start: Trace, clause: Clause) -> bool:
     """Whether what a NO_MAKE clause forbids could be started at once."""
     owned = start.own.type[start.own.finished].tolist()
     kinds = [UnitType.PEASANT, *FACTORIES] if clause.what is None else [clause.what]
-    return any(COST[what] <= start.gold and MADE_BY[what] in owned for what in kinds)
+    return any(COST[what] <= start.moments["gold"][0] and MADE_BY[what] in owned for what in kinds)
 
 
 def none_under_way(start: Trace, clause: Clause) -> bool:
     """Work that was already under way would make a count ambiguous."""
-    return not np.isin(start.own.making, _types(clause)).any()
+    return not np.isin(start.own.making, types_of(clause)).any()

@@ -5,13 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.demonstrations.executor import carry_out
-from agent.evaluation.obedience.checks import steps_allowed
-from agent.evaluation.obedience.trace import follow
-from agent.evaluation.obedience.trials import Trial
-from agent.policy.parts import to_clauses
+from agent.evaluation.obedience.trials import Trial, play, scripted
 from game_server.live.protocols import Executor
-from game_server.minirts.state import Records, join
+from game_server.minirts.state import Records
 
 
 def agreement(executors: Sequence[Executor], trials: Sequence[Trial]) -> NDArray[np.float64]:
@@ -19,11 +15,11 @@ def agreement(executors: Sequence[Executor], trials: Sequence[Trial]) -> NDArray
 
     The scripted executor plays the trials, so these are fresh synthetic demonstrations.
     """
-    clauses = to_clauses([trial.meaning for trial in trials])
+    script = scripted([trial.meaning for trial in trials])
     agreed, decisions = np.zeros((len(executors), len(trials))), np.zeros(len(trials))
 
     def demonstrate(seen: Records, rows: list[int]) -> Records:
-        shown = carry_out(seen, np.take(clauses, rows, axis=0))
+        shown = script(seen, rows)
         for number, executor in enumerate(executors):
             given = executor.decide(seen, [trials[row].text for row in rows])
             same = (given["kind"] == shown["kind"]) & (given["what"] == shown["what"])
@@ -31,6 +27,5 @@ def agreement(executors: Sequence[Executor], trials: Sequence[Trial]) -> NDArray
         decisions[rows] += 1
         return shown
 
-    steps = [steps_allowed(trial.meaning) for trial in trials]
-    follow(join([trial.state for trial in trials]), steps, demonstrate)
+    play(trials, demonstrate)
     return agreed / decisions

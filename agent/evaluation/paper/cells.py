@@ -61,7 +61,7 @@ class Cells:
 
         def measure() -> Cell:
             pair = [self.executors["red"], self.executors["bc"]]
-            red, bc = agreement(pair, self._trials.of(family))
+            red, bc = agreement(pair, self._trials.of(family).trials)
             mean = float((red - bc).mean())
             if (red - bc == mean).all():
                 return Cell(mean, mean, mean)
