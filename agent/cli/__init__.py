@@ -1,3 +1,14 @@
 """The research commands. Each is a module with a `command`, which `grounded` loads when used."""
 
-COMMANDS = ("babyai", "builds", "demos", "eval", "match", "obedience", "reproduce", "run", "train")
+COMMANDS = (
+    "babyai",
+    "builds",
+    "compare",
+    "demos",
+    "eval",
+    "match",
+    "obedience",
+    "reproduce",
+    "run",
+    "train",
+)

@@ -6,30 +6,28 @@ from dataclasses import asdict
 import click
 
 from agent.cli.options import (
+    commander_option,
     executor_option,
     games_option,
     json_option,
     open_executor,
+    open_opponent,
+    opponent_option,
     seed_option,
 )
-
-COMMANDERS = ("oracle", "na", "random", "proxy", "adversarial")
 
 
 @click.command("eval")
 @executor_option
-@click.option(
-    "--commander",
-    type=click.Choice(COMMANDERS, case_sensitive=False),
-    default="oracle",
-    show_default=True,
-    help="Who gives the commands; `na` gives none.",
-)
+@commander_option("oracle")
+@opponent_option
 @games_option
 @seed_option
 @json_option
-def command(executor: str, commander: str, games: int, seed: int, as_json: bool) -> None:
-    """Measure an executor's win rate against Medium under a commander."""
+def command(
+    executor: str, commander: str, opponent: str, games: int, seed: int, as_json: bool
+) -> None:
+    """Measure an executor's win rate under a commander."""
     from rich.console import Console
     from rich.progress import track
 
@@ -37,8 +35,9 @@ def command(executor: str, commander: str, games: int, seed: int, as_json: bool)
     from agent.evaluation.compliance import Compliance
     from agent.evaluation.protocol import play, win_rate
 
-    watched = Compliance(open_executor(executor))
-    endings = play(watched, commander_named(commander, seed), games, seed)
+    enemy, watched = open_opponent(opponent), Compliance(open_executor(executor))
+    speaker = commander_named(commander, seed, insight=enemy.insight(seed))
+    endings = play(watched, speaker, games, seed, opponent=enemy)
     result = win_rate(iter(track(endings, "games", games, console=Console(stderr=True))))
     as_told = watched.share if commander in ("oracle", "adversarial") else None
     if as_json:
@@ -46,10 +45,10 @@ def command(executor: str, commander: str, games: int, seed: int, as_json: bool)
         return
     low, high = result.ci95
     click.echo(
-        f"{executor} under {commander} won {result.wins} of {games}: "
+        f"{executor} under {commander} won {result.wins} of {games} against {opponent}: "
         f"{result.win_rate:.1%} (95% interval {low:.1%} to {high:.1%})"
     )
-    for enemy, rate in result.by_enemy.items():
-        click.echo(f"  against {enemy:9} {rate:6.1%}")
+    for soldier, rate in result.by_enemy.items():
+        click.echo(f"  against {soldier:9} {rate:6.1%}")
     if as_told is not None:
         click.echo(f"{as_told:.1%} of the soldiers trained under a command were the type asked for")

@@ -1,6 +1,6 @@
 """The paper's scripted commanders."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from random import Random
 
@@ -25,10 +25,20 @@ WORST = {
     UnitType.ARCHER: UnitType.DRAGON,
 }
 NOISES = ("drop", "replace", "insert", "shuffle")
+Insight = Callable[[Record, int], UnitType]  # the enemy's soldier type, in the game of this number
 
 
 def enemy_of(game: int) -> UnitType:
     return SOLDIERS[game % len(SOLDIERS)]
+
+
+def in_turn(seen: Record, game: int) -> UnitType:
+    return enemy_of(game)
+
+
+def as_seen(seen: Record, game: int) -> UnitType:
+    """For an enemy that picks its type as it plays. With no clue, Strong trains dragons."""
+    return next((each for each in SOLDIERS if seen["seen_types"][each]), UnitType.DRAGON)
 
 
 @cache
@@ -41,9 +51,9 @@ def factory_command(soldier: UnitType) -> str:
     return plain((Clause(Verb.BUILD, UnitType(MADE_BY[soldier]), 1),))
 
 
-def oracle(seen: Record, game: int) -> str | None:
+def oracle(seen: Record, game: int, insight: Insight = in_turn) -> str | None:
     """Knows the enemy's type, and has its counter built."""
-    enemy = enemy_of(game)
+    enemy = insight(seen, game)
     if seen["tick"] <= 100:
         return MINE
     if enemy == UnitType.CATAPULT:
@@ -51,9 +61,9 @@ def oracle(seen: Record, game: int) -> str | None:
     return _build_up(seen, COUNTER.get(enemy) or MELEE[game // len(SOLDIERS) % len(MELEE)], ARMY)
 
 
-def adversary(seen: Record, game: int) -> str | None:
+def adversary(seen: Record, game: int, insight: Insight = in_turn) -> str | None:
     """Knows the enemy's type, and has what loses to it built."""
-    enemy = enemy_of(game)
+    enemy = insight(seen, game)
     if enemy == UnitType.CATAPULT:
         return train_command(UnitType.PEASANT)
     if seen["tick"] <= 100:
@@ -108,5 +118,7 @@ def garble(text: str, noise: str, vocabulary: Sequence[str], rng: Random) -> str
         for stray in rng.choices(vocabulary, k=len(parts)):
             parts.insert(rng.randint(0, len(parts)), stray)
     else:
-        rng.shuffle(parts)
+        # The Oracle's commands are so short that a fair shuffle would often leave them as they are.
+        while len(set(parts)) > 1 and parts == text.split():
+            rng.shuffle(parts)
     return " ".join(parts)

@@ -1,19 +1,40 @@
 """The commanders by name."""
 
+from functools import partial
+
 import numpy as np
 
 from agent.commanders.base import Commander, by_rule, no_command
+from agent.commanders.expert import Expert
 from agent.commanders.model import CommanderModel
-from agent.commanders.paper import NOISES, adversary, noisy_oracle, oracle
+from agent.commanders.novice import Novice
+from agent.commanders.paper import NOISES, Insight, adversary, in_turn, noisy_oracle, oracle
+from agent.commanders.speakers import SpeakingCommander
 
 
-def commander_named(name: str, seed: int, chance: float = 1.0) -> Commander:
-    """`chance` is how often Random speaks. A name in `NOISES` is the Oracle, garbled that way."""
+def commander_named(
+    name: str, seed: int, chance: float = 1.0, insight: Insight = in_turn
+) -> Commander:
+    """`chance` is how often Random speaks, and `insight` tells an Oracle the enemy's soldier type.
+
+    A name in `NOISES` is the Oracle, garbled that way.
+    """
     rng = np.random.default_rng(seed % 2**64)
-    if name == "random":
-        return CommanderModel.load().random(rng, chance)
-    if name == "proxy":
-        return CommanderModel.load().proxy(rng)
-    if name in NOISES:
-        return by_rule(noisy_oracle(name, seed))
-    return {"na": no_command, "oracle": by_rule(oracle), "adversarial": by_rule(adversary)}[name]
+    match name.strip().lower():
+        case "na":
+            return no_command
+        case "oracle":
+            return by_rule(partial(oracle, insight=insight))
+        case "adversarial":
+            return by_rule(partial(adversary, insight=insight))
+        case "random":
+            return CommanderModel.load().random(rng, chance)
+        case "proxy":
+            return CommanderModel.load().proxy(rng)
+        case "novice":
+            return SpeakingCommander(Novice, seed)
+        case "expert":
+            return SpeakingCommander(Expert, seed)
+        case noise if noise in NOISES:
+            return by_rule(noisy_oracle(noise, seed))
+    raise ValueError(f"unknown commander {name!r}: `grounded eval --help` lists them")

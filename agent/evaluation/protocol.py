@@ -1,23 +1,50 @@
-"""The paper's games: an executor under a commander, against Medium of each soldier type in turn."""
+"""The paper's games: an executor under a commander, against a scripted opponent."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress
 
 import numpy as np
 from scipy.stats import binomtest
 
 from agent.commanders.base import Commander, Texts, by_rule, instruct
-from agent.commanders.paper import build_order, enemy_of
+from agent.commanders.paper import Insight, as_seen, build_order, enemy_of
 from game_server.live.protocols import Executor
 from game_server.minirts.batch import Games, new_game
 from game_server.minirts.frames import TYPE_NAMES
-from game_server.minirts.players import Player
-from game_server.minirts.rules import MAX_DECISIONS, UnitType
-from game_server.minirts.state import Record, Script, join
+from game_server.minirts.players import Player, parse_player
+from game_server.minirts.rules import MAX_DECISIONS, NOTHING, UnitType
+from game_server.minirts.state import Record, Records, Script, join
 
 GAMES_AT_ONCE = 400
 BUILD_TEST_STEPS = 30
+_TYPELESS = (Script.IDLE, Script.STRONG)
+
+
+@dataclass(frozen=True)
+class Opponent:
+    player: Player
+    in_turn: bool  # it has each soldier type in turn
+
+    @classmethod
+    def named(cls, name: str) -> "Opponent":
+        """As `parse_player`, but with no type after its name it follows the paper's protocol."""
+        player = parse_player(name)
+        return cls(player, ":" not in name and player.script not in _TYPELESS)
+
+    def game(self, seed: int, number: int) -> Records:
+        soldier = enemy_of(number) if self.in_turn else self.player.soldier
+        return new_game(seed + number, Player(self.player.script, soldier))
+
+    def insight(self, seed: int) -> Insight:
+        if self.player.script in _TYPELESS:
+            return as_seen
+        soldier = cache(lambda number: self.game(seed, number)["players"]["soldier"][0, 1])
+        return lambda seen, number: UnitType(soldier(number))
+
+
+MEDIUM = Opponent(Player(Script.MEDIUM, NOTHING), in_turn=True)
 
 
 @dataclass(frozen=True)
@@ -26,18 +53,21 @@ class WinRate:
     wins: int
     win_rate: float
     ci95: tuple[float, float]  # Wilson's interval
-    by_enemy: dict[str, float]
+    by_enemy: dict[str, float]  # by its soldier type, where it keeps to one
 
 
 def play(
-    executor: Executor, commander: Commander, games: int, seed: int, decisions: int = MAX_DECISIONS
+    executor: Executor,
+    commander: Commander,
+    games: int,
+    seed: int,
+    decisions: int = MAX_DECISIONS,
+    opponent: Opponent = MEDIUM,
 ) -> Iterator[tuple[int, Record]]:
     """Each game's number and last state, as it ends. Game n has the seed `seed` + n."""
     for first in range(0, games, GAMES_AT_ONCE):
         numbers = list(range(first, min(first + GAMES_AT_ONCE, games)))
-        batch = Games(
-            join([new_game(seed + n, Player(Script.MEDIUM, enemy_of(n))) for n in numbers])
-        )
+        batch = Games(join([opponent.game(seed, n) for n in numbers]))
         texts: Texts = [None] * len(numbers)
         for decision in range(1, decisions + 1):
             texts = instruct(batch, commander, numbers, texts)
@@ -60,11 +90,14 @@ def wilson(successes: int, trials: int) -> tuple[float, float]:
 
 def win_rate(endings: Iterator[tuple[int, Record]]) -> WinRate:
     """A time-out is not a win."""
-    results: dict[UnitType, list[bool]] = {}
-    for number, state in endings:
-        results.setdefault(enemy_of(number), []).append(bool(state["winner"] == 0))
+    results: dict[int, list[bool]] = {}
+    for _, state in endings:
+        enemy = state["players"][1]
+        soldier = NOTHING if enemy["script"] in _TYPELESS else int(enemy["soldier"])
+        results.setdefault(soldier, []).append(bool(state["winner"] == 0))
     games, wins = sum(map(len, results.values())), sum(map(sum, results.values()))
-    by_enemy = {TYPE_NAMES[enemy]: float(np.mean(results[enemy])) for enemy in sorted(results)}
+    soldiers = sorted(results.keys() - {NOTHING})
+    by_enemy = {TYPE_NAMES[soldier]: float(np.mean(results[soldier])) for soldier in soldiers}
     return WinRate(games, wins, wins / games, wilson(wins, games), by_enemy)
 
 

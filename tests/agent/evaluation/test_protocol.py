@@ -47,6 +47,11 @@ def test_noise_touches_half_the_words(noise, words):
     assert (len(garbled), len(set(garbled) - {"z"})) == (words, 4 if noise == "insert" else 2)
 
 
+def test_a_shuffle_changes_the_order_of_even_two_words():
+    assert {garble("a b", "shuffle", [], Random(seed)) for seed in range(9)} == {"b a"}
+    assert garble("mine", "shuffle", [], Random(0)) == "mine"
+
+
 def test_random_speaks_by_its_chance_and_the_proxy_mostly_keeps_its_command():
     seen, games = join([MiniRTS(0).observe()] * 400), range(400)
     texts = commander_named("random", 0, 0.25)(seen, games, [None] * 400)
