@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from webapp.storage.models import Participant, Study
-from webapp.storage.states import ParticipantKind, Step
+from webapp.storage.states import ParticipantKind
 from webapp.study.counterbalancing import has_dropped_out
 
 STANDINGS = ("finished", "active", "dropped out", "excluded")
@@ -26,7 +26,8 @@ def standing() -> ColumnElement[str]:
 
 class Cell(NamedTuple):
     standing: str
-    step: Step
+    step: str
+    condition: str | None
     row: int
 
 
@@ -41,7 +42,12 @@ class Census:
 
 def take_census(session: Session, study: Study, kind: ParticipantKind) -> Census:
     people = (
-        select(standing().label("standing"), Participant.step, Participant.order_row)
+        select(
+            standing().label("standing"),
+            Participant.step,
+            Participant.condition,
+            Participant.order_row,
+        )
         .where(Participant.study_id == study.id, Participant.kind == kind)
         .subquery()
     )

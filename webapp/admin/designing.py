@@ -16,7 +16,7 @@ from webapp.study.catalogue import study_or_404
 from webapp.study.checkpoints import check_sources
 from webapp.study.counterbalancing import williams_square
 from webapp.study.design import Design, design_of, stamp
-from webapp.study.schedule import expected_minutes
+from webapp.study.timeline import expected_minutes
 from webapp.web.access import actor, admin_blueprint
 from webapp.web.unsent_forms import sent_form
 

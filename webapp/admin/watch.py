@@ -10,10 +10,11 @@ from webapp.admin.flags import SLOW_CLOCK
 from webapp.play.lobby import lobby
 from webapp.storage.database import database
 from webapp.storage.models import Game, Participant, Study
-from webapp.storage.states import GameStatus, ParticipantKind, Step, StudyStatus
+from webapp.storage.states import GameStatus, ParticipantKind, StudyStatus
 from webapp.study.catalogue import study_or_404
-from webapp.study.counterbalancing import executor_orders
+from webapp.study.counterbalancing import orders_by_cell
 from webapp.study.design import design_of
+from webapp.study.steps.registry import STEP_KINDS
 from webapp.web.access import admin_blueprint
 
 blueprint = admin_blueprint("watch")
@@ -63,8 +64,8 @@ def _look(slug: str) -> dict[str, Any]:
         "heads": {each: heads.get(each, 0) for each in KINDS},
         "census": census,
         "standings": STANDINGS,
-        "steps": [step for step in Step if step != Step.FINISHED],
-        "orders": executor_orders(design.executors),
+        "steps": list(STEP_KINDS),
+        "orders": orders_by_cell(design),
         "present": present,
         "rooms": rooms,
         "slowest_clock": min(clocks, default=None),

@@ -19,6 +19,7 @@ from webapp.storage.models import (
     Command,
     Game,
     Order,
+    PageVisit,
     Participant,
     Ranking,
     Rating,
@@ -32,11 +33,13 @@ from webapp.storage.states import (
     ParticipantKind,
     Reason,
     Source,
-    Step,
 )
 from webapp.study.counterbalancing import executor_orders, label_at
 from webapp.study.design import design_of
+from webapp.study.page_design import LAST_PAGE
 from webapp.study.schedule import Slot, scenario, slots
+from webapp.study.steps.questionnaire import Questionnaire
+from webapp.study.steps.registry import FINISHED
 
 ORDERS_PER_COMMAND = 2
 TICKS_PER_COMMAND = 300
@@ -64,7 +67,17 @@ def populate(
     for number in range(participants):
         crowd.add_participant(number)
         if number % 50 == 49 or number == participants - 1:
-            for model in (Participant, Ranking, Answer, Game, Rating, Command, Vote, Order):
+            for model in (
+                Participant,
+                Ranking,
+                PageVisit,
+                Answer,
+                Game,
+                Rating,
+                Command,
+                Vote,
+                Order,
+            ):
                 if rows := crowd.rows.pop(model, None):
                     session.connection().execute(insert(model), rows)
 
@@ -88,6 +101,7 @@ class _Crowd:
         order, person = orders[number % len(orders)], random_id()
         began = now() - timedelta(days=1) + timedelta(seconds=number)
         self._add(
+            PageVisit,
             Participant,
             id=person,
             study_id=self._study.id,
@@ -96,7 +110,7 @@ class _Crowd:
             kind=self._kind,
             order_row=number % len(orders),
             executors=" ".join(order),
-            step=Step.FINISHED,
+            step=FINISHED,
             created_at=began,
             last_seen_at=began + timedelta(minutes=40),
             finished_at=began + timedelta(minutes=40),
@@ -106,6 +120,8 @@ class _Crowd:
             place = {"position": position, "label": label_at(position)}
             rank = liked.index(name) + 1
             self._add(Ranking, participant_id=person, executor=name, rank=rank, **place)
+        visit = {"page": LAST_PAGE, "step": Questionnaire.name, "game_number": 0, "attempt": 1}
+        self._add(PageVisit, participant_id=person, **visit)
         for question in self._design.questions:
             value = self._random.choice(question.answers or ("",))
             self._add(Answer, participant_id=person, question=question.id, value=value)

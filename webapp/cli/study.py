@@ -29,7 +29,7 @@ def import_study(
     file: Path, slug: str | None, replace: bool, data: Path, database: str | None
 ) -> None:
     """Create a draft study from the TOML file FILE."""
-    from webapp.study import catalogue
+    from webapp.study import catalogue, pictures
     from webapp.study.checkpoints import check_sources
     from webapp.study.design_file import MAX_BYTES, read_design
 
@@ -45,9 +45,13 @@ def import_study(
                 catalogue.redesign(session, study, design, COMMAND_LINE)
             else:
                 study = catalogue.create_study(session, slug, design, COMMAND_LINE)
+            pictures.read_files(session, study, file.parent)
+            missing = pictures.missing(session, study)
     except Refusal as refusal:
         raise Refusal(f"{file}: {refusal}") from refusal
     click.echo(f"Imported {study.slug} ({study.status}). Its link is /s/{study.slug}.")
+    if missing:
+        click.echo(f"Pictures not found, and needed to open it: {', '.join(missing)}", err=True)
 
 
 @command.command("export")
@@ -60,19 +64,22 @@ def import_study(
 )
 @storage_options
 def export_study(slug: str, out: Path, data: Path, database: str | None) -> None:
-    """Write the design of the study SLUG as TOML."""
+    """Write the design of the study SLUG as TOML. With --out, its pictures go beside the file."""
+    from webapp.study import pictures
     from webapp.study.catalogue import require_study
     from webapp.study.design import anchored, design_of
     from webapp.study.design_file import write_design
 
     with existing_database(Settings(data=data, database=database)).read() as session:
         study = require_study(session, slug)
+        shown = pictures.contents(session, study)
     content = write_design(study.slug, anchored(design_of(study), data)).encode()
     if str(out) == "-":
         click.echo(content, nl=False)
     elif out.exists() and not out.is_file():  # a pipe or a device
         out.write_bytes(content)
     else:
+        pictures.write_files(shown, out.resolve().parent)
         write_whole(out.resolve(), content)
 
 

@@ -14,12 +14,13 @@ from webapp.analysis.cohort import NAMES, Cohort
 from webapp.analysis.findings import FIGURE_TYPES, FIGURES
 from webapp.analysis.latex import latex_table
 from webapp.core.settings import Settings
+from webapp.export.answer_tables import PAGES, QUESTIONNAIRES, SCALES, scale_rows
 from webapp.export.codebook import Digest, codebook, data_package
 from webapp.export.csv_text import ROWS_AT_ONCE, csv_pieces
 from webapp.export.episodes import episode_lines
 from webapp.export.game_tables import COMMANDS, GAMES, ORDERS, RATINGS, VOTES
 from webapp.export.methods import methods
-from webapp.export.participant_tables import PARTICIPANTS, QUESTIONNAIRES, RANKINGS, RECRUITER_IDS
+from webapp.export.participant_tables import PARTICIPANTS, RANKINGS, RECRUITER_IDS
 from webapp.export.result_tables import ESTIMATES, TESTS, estimate_rows, significance_rows
 from webapp.export.schema import Table
 from webapp.storage.columns import now
@@ -28,7 +29,17 @@ from webapp.storage.states import ParticipantKind
 from webapp.study.catalogue import require_study
 from webapp.study.design import design_of
 
-DATA_TABLES = (PARTICIPANTS, GAMES, COMMANDS, VOTES, RANKINGS, RATINGS, QUESTIONNAIRES, ORDERS)
+DATA_TABLES = (
+    PARTICIPANTS,
+    GAMES,
+    COMMANDS,
+    VOTES,
+    RANKINGS,
+    RATINGS,
+    QUESTIONNAIRES,
+    PAGES,
+    ORDERS,
+)
 
 # A relative path and its contents, which must be read to the end before asking for the next file.
 File = tuple[str, Iterable[bytes]]
@@ -78,6 +89,8 @@ class _Bundle:
     def files(self) -> Iterator[File]:
         for table in (*DATA_TABLES, *[RECRUITER_IDS] * self._request.include_recruiter_ids):
             yield table.file_name, self._csv(table, self._rows(table))
+        scores = scale_rows(self._session, design_of(self._study), self._chosen)
+        yield SCALES.file_name, self._csv(SCALES, scores)
         yield "episodes.jsonl", episode_lines(self._session, self._chosen)
         if self._request.report:
             yield from self._report()

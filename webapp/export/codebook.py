@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from webapp.export import markdown
 from webapp.export.csv_text import timestamp
+from webapp.export.design_sections import design_sections
 from webapp.export.schema import Column, Table
 from webapp.study.design import Design
-from webapp.study.questions import Question
 
 _READING = (
     "Files are UTF-8 and comma-separated. Times are UTC, in ISO 8601. An empty cell is the only "
@@ -22,7 +22,6 @@ _SPREADSHEET_SAFE = (
     "formula (starting with =, +, -, @, a tab or a line break) has one apostrophe added in front. "
     "So has any such part that follows a semicolon, a tab or a line break."
 )
-_ITEMS = "As the design now has them. Each row of questionnaires.csv has the wording it answered."
 _RAW = "Text is exactly as typed, so a spreadsheet may run some of it as a formula."
 
 
@@ -39,17 +38,7 @@ def codebook(design: Design, tables: Sequence[Table], raw: bool) -> str:
         rows = [(f"`{column.name}`", column.type, _meaning(column)) for column in table.columns]
         blocks += [f"## {table.file_name}", table.description + key]
         blocks.append(markdown.table(("Column", "Type", "Meaning"), rows))
-    if design.questions:
-        items = [
-            (f"`{question.id}`", markdown.plain(question.text), markdown.plain(_answers(question)))
-            for question in design.questions
-        ]
-        blocks += [
-            "## Questionnaire items",
-            _ITEMS,
-            markdown.table(("Id", "Wording", "Answers"), items),
-        ]
-    return markdown.document(blocks)
+    return markdown.document([*blocks, *design_sections(design)])
 
 
 def data_package(
@@ -73,16 +62,6 @@ def _meaning(column: Column) -> str:
     if column.refers_to:
         sentences.append(f"See {column.refers_to}.csv.")
     return " ".join(sentences)
-
-
-def _answers(question: Question) -> str:
-    offered = {
-        "scale": f"1 ({question.low}) to 5 ({question.high})",
-        "choice": "; ".join(question.options),
-        "text": "Free text",
-    }[question.kind]
-    check = f". An attention check, passed by: {question.expected}" if question.expected else ""
-    return offered + check
 
 
 def _resource(table: Table, digest: Digest) -> dict[str, Any]:

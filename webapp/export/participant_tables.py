@@ -1,11 +1,12 @@
-"""The exported tables about people: who took part, how they ranked and what they answered."""
+"""The exported tables about people: who took part, and how they ranked."""
 
 from dataclasses import replace
 
 from webapp.export.schema import Column, Table
-from webapp.storage.models import Answer, Participant, Ranking, Recruitment
-from webapp.storage.states import IdProblem, ParticipantKind, Step
+from webapp.storage.models import Participant, Ranking, Recruitment
+from webapp.storage.states import IdProblem, ParticipantKind
 from webapp.study.exclusion_categories import exclusion_category
+from webapp.study.steps.registry import whereabouts
 
 _ID = Column("participant_id", "string", "A random id for the participant.", Participant.id)
 KIND = Column(
@@ -25,19 +26,17 @@ _EXCLUDED = Column(
     "Whether the participant is left out of the results.",
     Participant.exclusion.is_not(None),
 )
+CONDITION = Column(
+    "condition",
+    "string",
+    "The id of the condition that they were assigned to.",
+    Participant.condition,
+    empty="the study has no conditions",
+)
 # In every table, so that any one file can be filtered to the rows that count.
 WHO = (replace(_ID, refers_to="participants"), KIND, _EXCLUDED)
 
-STEPS: dict[str, str] = {
-    Step.TUTORIAL: "in the tutorial",
-    Step.PRACTICE: "in a practice game",
-    Step.RATING: "while rating a game",
-    Step.RANKING: "while ranking the executors",
-    Step.SCORED: "in a scored game",
-    Step.DEMONSTRATION: "in a game as the executor",
-    Step.QUESTIONS: "at the questionnaire",
-    Step.FINISHED: "done",
-}
+STEPS = whereabouts()
 
 PARTICIPANTS = Table(
     "participants",
@@ -58,7 +57,7 @@ PARTICIPANTS = Table(
         Column(
             "order_row",
             "integer",
-            "The row of the Williams square that they were given, from 1.",
+            "The row that they were given of their condition's Williams square, from 1.",
             Participant.order_row + 1,
         ),
         Column(
@@ -112,6 +111,13 @@ PARTICIPANTS = Table(
             "Whether they went idle and lost their place.",
             Participant.lapsed,
         ),
+        CONDITION,
+        Column(
+            "failed_comprehension",
+            "boolean",
+            "Whether they ran out of tries at a comprehension check.",
+            Participant.failed_comprehension,
+        ),
     ),
 )
 
@@ -127,29 +133,6 @@ RANKINGS = Table(
         Column("position", "integer", "Its place in their order, from 1.", Ranking.position),
         Column("rank", "integer", "1 is the most obedient. There are no ties.", Ranking.rank),
         Column("ranked_at", "datetime", "When the ranking was saved.", Ranking.created_at),
-    ),
-)
-
-QUESTIONNAIRES = Table(
-    "questionnaires",
-    "One row for each participant's answer to each questionnaire item.",
-    key=("participant_id", "question"),
-    rows=lambda query: query.join(Answer).order_by(Answer.question),
-    columns=(
-        *WHO,
-        Column("question", "string", "The item's id. The codebook lists them.", Answer.question),
-        Column("answer", "string", "As chosen or typed.", Answer.value, empty="skipped"),
-        Column("answered_at", "datetime", "When the answer was saved.", Answer.created_at),
-        Column(
-            "wording", "string", "The item as it was asked.", Answer.wording, empty="not recorded"
-        ),
-        Column(
-            "choices",
-            "string",
-            "The options offered, or the scale's ends, one a line.",
-            Answer.choices,
-            empty="free text, or not recorded",
-        ),
     ),
 )
 

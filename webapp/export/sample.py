@@ -12,7 +12,7 @@ from webapp.export import markdown
 from webapp.export.participant_tables import STEPS
 from webapp.storage.models import AuditEntry, Game, Participant, Study
 from webapp.storage.states import GameStatus, IdProblem, ParticipantKind
-from webapp.study.counterbalancing import executor_orders, has_dropped_out
+from webapp.study.counterbalancing import has_dropped_out, orders_by_cell
 from webapp.study.design import Design
 from webapp.study.exclusion_categories import RULE_ACTOR, exclusion_category
 
@@ -112,9 +112,11 @@ def _id_problems(session: Session, cohort: Cohort) -> list[str]:
 
 def _rules(design: Design, analysis: Analysis) -> str:
     rules, counts = design.exclusions, analysis.counts
-    has_check = any(question.expected for question in design.questions)
+    has_check = bool(design.attention_checks)
+    has_quiz = any(page.kind == "check" for page in design.pages)
     stated = {
         "failing an attention check": rules.failed_check and has_check,
+        "failing a comprehension check": rules.failed_comprehension and has_quiz,
         f"giving fewer than {counted(rules.min_commands, 'command')}": rules.min_commands,
         f"being away from games for over {counted(rules.max_absent_minutes or 0, 'minute')}": (
             rules.max_absent_minutes
@@ -169,16 +171,21 @@ def _overrides(session: Session, study: Study, cohort: Cohort) -> list[str]:
 
 
 def _orders(session: Session, design: Design, cohort: Cohort) -> str | None:
+    cell = (Participant.condition, Participant.executors)
     filled = session.execute(
-        select(Participant.executors, func.count(), func.count(Participant.finished_at))
+        select(*cell, func.count(), func.count(Participant.finished_at))
         .where(cohort.counted)
-        .group_by(Participant.executors)
+        .group_by(*cell)
     ).all()
     if not filled:
         return None
-    orders = dict.fromkeys(map(" ".join, executor_orders(design.executors)), (0, 0))
-    orders |= {order: (assigned, finished) for order, assigned, finished in filled}
+    orders = {(c.condition, " ".join(order)): (0, 0) for c, order in orders_by_cell(design).items()}
+    orders |= {(group, order): (assigned, finished) for group, order, assigned, finished in filled}
+    heading = "Condition and order" if design.conditions else "Order"
     return markdown.table(
-        ("Order", "Assigned, and not excluded", "Finished"),
-        [(f"`{order}`", *sizes) for order, sizes in orders.items()],
+        (heading, "Assigned, and not excluded", "Finished"),
+        [
+            (f"`{group}`: `{order}`" if group else f"`{order}`", *sizes)
+            for (group, order), sizes in orders.items()
+        ],
     )

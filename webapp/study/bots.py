@@ -6,7 +6,6 @@ Their commands, votes, ratings and rankings are drawn at random: they test a stu
 import json
 import random
 from collections import Counter
-from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import urljoin
@@ -15,17 +14,12 @@ import requests
 
 from webapp.core.refusal import Refusal
 from webapp.play.client import GameClient, PlayError, new_session
+from webapp.study.html_form import Form
+from webapp.study.steps.registry import FINISHED, STEP_KINDS
 
 TIMEOUT_SECONDS = 120
 COMMANDS_PER_GAME = 3
 STEP_SECONDS = 0.05  # between a bot's Enters at the step-by-step pace
-
-
-@dataclass
-class Form:
-    action: str
-    fields: dict[str, list[str]] = field(default_factory=dict)  # sent as they stand
-    choices: dict[str, list[str]] = field(default_factory=dict)  # radio buttons, by name
 
 
 class StudyPage(HTMLParser):
@@ -37,7 +31,7 @@ class StudyPage(HTMLParser):
         self.forms: dict[str, Form] = {}
         self.game_id: str | None = None
         self.config: dict[str, Any] = {}  # of the game
-        self.finished = False
+        self.step = ""
         self.message = ""  # the lead paragraph, which on an error page is the cause
         self._form = Form("")
         self._in_lead = False
@@ -47,15 +41,13 @@ class StudyPage(HTMLParser):
         given = {name: value or "" for name, value in attrs}
         self.game_id = given.get("data-game-id", self.game_id)
         self.config |= json.loads(given.get("data-config", "{}"))
-        self.finished |= given.get("data-step") == "finished"
+        self.step = given.get("data-step", self.step)
         self._in_lead = given.get("class") == "lead" or given.get("role") == "alert"
         if tag == "form" and "action" in given:
             self._form = Form(urljoin(self.response.url, given["action"]))
             self.forms[given["action"].partition("?")[0].rpartition("/")[2]] = self._form
         elif tag in ("input", "textarea") and "name" in given:
-            kept = self._form.choices if given.get("type") == "radio" else self._form.fields
-            blank = "bot" if "required" in given else ""
-            kept.setdefault(given["name"], []).append(given.get("value", blank))
+            self._form.add_input(given)
 
     def handle_data(self, data: str) -> None:
         if self._in_lead and not self.message:
@@ -77,7 +69,7 @@ class Bot:
     def take_study(self) -> None:
         with self.http:
             page = self.open_link()
-            while not page.finished:
+            while page.step != FINISHED:
                 page = self._take_step(page)
         self.counts["completed"] += 1
 
@@ -91,12 +83,14 @@ class Bot:
                 else:
                     self._play(game, page.config["examples"])
             return self.open_link()
-        name = next((n for n in ("consent", "rating", "ranking", "answers") if n in page.forms), "")
-        if not name:
+        if kind := STEP_KINDS.get(page.step):
+            form = page.forms[kind.actions[0]]
+            sent = kind.bot_answers(form, self.random)
+        elif "consent" in page.forms:
+            form = page.forms["consent"]
+            sent = form.fields
+        else:
             raise Refusal(f"{self.url} is not a study's link, which ends in /s/SLUG")
-        form = page.forms[name]
-        sent = {name: [self.random.choice(values)] for name, values in form.choices.items()}
-        sent |= {name: self.random.sample(each, len(each)) for name, each in form.fields.items()}
         # Behind TLS the server wants to see where a form came from, as any browser would say.
         headers = {"Referer": page.response.url}
         following = _checked(

@@ -10,6 +10,7 @@ from webapp.storage import audit
 from webapp.storage.columns import now
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind, StudyStatus
+from webapp.study import pictures
 from webapp.study.checkpoints import check_copies, copy_checkpoints
 from webapp.study.design import Design, design_of, stamp
 from webapp.study.fields import NAME
@@ -91,6 +92,8 @@ def change_status(
         return
     if status not in MOVES[study.status]:
         raise Refusal(f"A study that is {study.status} cannot become {status}.")
+    if status != StudyStatus.DRAFT and (missing := pictures.missing(session, study)):
+        raise Refusal(f"Upload the pictures that the pages show first: {', '.join(missing)}.")
     if study.status == StudyStatus.CLOSED:
         check_copies(settings, study)
     elif status == StudyStatus.OPEN:

@@ -9,9 +9,8 @@ from sqlalchemy.orm import Session
 from webapp.storage.models import Answer, Participant, Recruitment, Study
 from webapp.storage.states import ParticipantKind
 from webapp.study import prolific
-from webapp.study.design import Design, design_of
-from webapp.study.schedule import expected_minutes
-from webapp.study.text import matching_option, same_answer
+from webapp.study.design import design_of
+from webapp.study.timeline import expected_minutes
 from webapp.study.versions import design_for
 
 Ending = Literal["completed", "failed_check", "no_consent"]
@@ -52,18 +51,7 @@ def earned(session: Session, study: Study, participant: Participant) -> Completi
     failed = participant.failed_check
     if failed and from_prolific:
         answers = session.scalars(select(Answer).filter_by(participant_id=participant.id))
-        wrong = failed_checks(design, {answer.question: answer.value for answer in answers})
+        wrong = design.failed_checks((answer.question, answer.value) for answer in answers)
         taken = (participant.finished_at - participant.created_at).total_seconds() / 60
         failed = prolific.may_reject(wrong, max(taken, expected_minutes(design)))
     return Completion("failed_check" if failed else "completed", from_prolific)
-
-
-def failed_checks(design: Design, answers: dict[str, str]) -> int:
-    """`answers` are by question id."""
-    return sum(
-        given != matching_option(question.expected, question.answers)
-        if question.answers
-        else not same_answer(given, question.expected)
-        for question in design.questions
-        if question.expected and (given := answers.get(question.id)) is not None
-    )

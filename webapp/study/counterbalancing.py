@@ -1,8 +1,10 @@
-"""Counterbalancing: the order in which each participant meets the executors."""
+"""Counterbalancing: each participant's condition, and the order in which they meet executors."""
 
 import secrets
 from collections import Counter
+from collections.abc import Collection
 from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
@@ -10,6 +12,7 @@ from sqlalchemy.orm import Session
 from webapp.storage.columns import now
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameStatus, ParticipantKind
+from webapp.study.design import Design
 
 # Someone not in a game who has opened no page for this long frees their order and their place.
 DROP_OUT_AFTER = timedelta(minutes=30)
@@ -37,25 +40,47 @@ def has_dropped_out() -> ColumnElement[bool]:
     return Participant.finished_at.is_(None) & (idle | Participant.lapsed)
 
 
-def row_counts(session: Session, study: Study, kind: ParticipantKind) -> Counter[int]:
-    """Finishers and recent starters by row. Each kind of participant is balanced on its own."""
+class Cell(NamedTuple):
+    condition: str | None
+    row: int
+
+
+def cell_counts(session: Session, study: Study, kind: ParticipantKind) -> Counter[Cell]:
+    """Finishers and recent starters. Each kind of participant is balanced on its own."""
     counts = session.execute(
-        select(Participant.order_row, func.count())
+        select(Participant.condition, Participant.order_row, func.count())
         .where(
             Participant.study_id == study.id,
             Participant.kind == kind,
             Participant.exclusion.is_(None),
             ~has_dropped_out(),
         )
-        .group_by(Participant.order_row)
+        .group_by(Participant.condition, Participant.order_row)
     )
-    return Counter(dict(counts.all()))
+    return Counter({Cell(condition, row): count for condition, row, count in counts})
 
 
-def least_filled_row(counts: Counter[int], rows: int) -> int:
-    """Ties are drawn at random, so that nobody can foresee the next person's order."""
-    fewest = min(counts[row] for row in range(rows))
-    return secrets.choice([row for row in range(rows) if counts[row] == fewest])
+def orders_by_cell(design: Design) -> dict[Cell, list[str]]:
+    return {
+        Cell(condition, row): order
+        for condition, group in design.groups.items()
+        for row, order in enumerate(executor_orders(group.executors))
+    }
+
+
+def least_filled(counts: Counter[Cell], cells: Collection[Cell]) -> Cell:
+    """The smallest condition, then its rarest order, then the study's rarest.
+
+    Ties are drawn at random, so that nobody can foresee what the next person gets.
+    """
+    conditions: Counter[str | None] = Counter()
+    rows: Counter[int] = Counter()
+    for cell in cells:
+        conditions[cell.condition] += counts[cell]
+        rows[cell.row] += counts[cell]
+    fill = {cell: (conditions[cell.condition], counts[cell], rows[cell.row]) for cell in cells}
+    least = min(fill.values())
+    return secrets.choice([cell for cell in cells if fill[cell] == least])
 
 
 def label_at(position: int) -> str:

@@ -109,6 +109,11 @@ class Design(Treatment, Stages):
         """The design as each condition gets it. A study without any has the one group None."""
         return {each.id: self.under(each.id) for each in self.conditions} or {None: self}
 
+    def failed_checks(self, answers: Iterable[tuple[str, str]]) -> int:
+        """How many attention checks are failed by these answers, each with its question's id."""
+        checks = self.attention_checks
+        return sum(not checks[name].is_right(given) for name, given in answers if name in checks)
+
     def under(self, condition: str | None) -> Self:
         """The design as the participants in a condition get it."""
         chosen = next((each for each in self.conditions if each.id == condition), None)

@@ -6,14 +6,14 @@ A link's ids prove nothing: only the participant's own code moves a record to an
 
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
 from webapp.storage.models import Game, Invitation, Participant, Recruitment, Study, UsedId
-from webapp.storage.states import ParticipantKind, Step, StudyStatus
+from webapp.storage.states import GameKind, ParticipantKind, StudyStatus
 from webapp.study import places, prolific
-from webapp.study.counterbalancing import executor_orders, least_filled_row, row_counts
+from webapp.study.counterbalancing import cell_counts, least_filled, orders_by_cell
 from webapp.study.design import design_of
 from webapp.study.erasure import new_erasure_code
 from webapp.study.versions import current_version
@@ -42,6 +42,7 @@ class Arrival:
 
     owner: str
     preview: bool = False
+    condition: str = ""  # the one to preview
     bot: bool = False
     invitation: str = ""
     invitation_proof: str = ""  # the invitation, signed by this browser
@@ -78,8 +79,17 @@ def recognise(session: Session, study: Study, arrival: Arrival) -> Participant |
     return participant if arrival.prolific_pid.lower() in ("", own_id) else None
 
 
+def drop_preview_of_other_condition(session: Session, study: Study, arrival: Arrival) -> None:
+    """A researcher who asks to preview another condition starts again."""
+    preview = find_participant(session, study, arrival) if arrival.condition else None
+    if preview and preview.condition != arrival.condition:
+        session.execute(delete(Participant).filter_by(id=preview.id, kind=ParticipantKind.PREVIEW))
+
+
 def check_admission(session: Session, study: Study, arrival: Arrival) -> None:
     if arrival.preview:
+        if arrival.condition and arrival.condition not in design_of(study).groups:
+            raise NotAdmitted(f"This study has no condition {arrival.condition[:40]!r}.")
         return
     _check_link(session, study, arrival)
     if study.status == StudyStatus.PILOT:
@@ -102,7 +112,7 @@ def check_admission(session: Session, study: Study, arrival: Arrival) -> None:
 
 
 def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
-    """Record consent and assign the least-filled order. A retry finds the same participant."""
+    """Record consent, and assign a condition and order. A retry finds the same participant."""
     session.refresh(study, with_for_update=True)  # sign-ups take turns, for balance and places
     if participant := recognise(session, study, arrival):
         return participant
@@ -110,15 +120,17 @@ def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
     if find_participant(session, study, arrival):
         raise NotAdmitted("Someone else has begun this study in this browser.")
     kind = _kind(study, arrival)
-    orders = executor_orders(design_of(study).executors)
-    row = least_filled_row(row_counts(session, study, kind), len(orders))
+    orders = orders_by_cell(design_of(study))
+    cells = [cell for cell in orders if arrival.condition in ("", cell.condition)]
+    cell = least_filled(cell_counts(session, study, kind), cells)
     participant = Participant(
         study_id=study.id,
         owner=arrival.participant_owner,
         kind=kind,
-        order_row=row,
-        executors=" ".join(orders[row]),
-        step=Step.TUTORIAL,
+        condition=cell.condition,
+        order_row=cell.row,
+        executors=" ".join(orders[cell]),
+        step=GameKind.TUTORIAL,  # until their journey finds the first step
         erasure_code=new_erasure_code(),
         design_version=current_version(session, study),
         invitation_proof=arrival.invitation_proof or None,

@@ -52,6 +52,8 @@ def _broken_rule(session: Session, rules: Exclusions, participant: Participant) 
     absent = session.scalar(select(func.sum(Game.absent_seconds)).where(*own_games)) or 0
     if rules.failed_check and participant.failed_check:
         return "failed an attention check"
+    if rules.failed_comprehension and participant.failed_comprehension:
+        return "failed a comprehension check"
     if commands < rules.min_commands:
         return f"gave fewer than {rules.min_commands} commands"
     if rules.max_absent_minutes and absent > 60 * rules.max_absent_minutes:

@@ -1,131 +1,71 @@
-"""One participant's way through a study. The step follows from the rows saved so far."""
+"""One participant's way through a study. The step that is due follows from their record."""
 
-from sqlalchemy import select
+import math
+
 from sqlalchemy.orm import Session
+from werkzeug.datastructures import MultiDict
 
 from webapp.core.settings import Settings
 from webapp.storage.columns import now
-from webapp.storage.models import Answer, Game, Participant, Ranking, Rating, Study
-from webapp.storage.states import GameKind, GameStatus, Step
-from webapp.study.checkpoints import checkpoint_file
-from webapp.study.counterbalancing import label_at
-from webapp.study.enrolment import PREVIEW_PREFIX
-from webapp.study.exclusions import apply_rules
-from webapp.study.places import count_finisher
-from webapp.study.schedule import Slot, minutes_for, scenario, slots
-from webapp.study.versions import design_for
-
-GAME_STEPS = (Step.TUTORIAL, Step.PRACTICE, Step.SCORED, Step.DEMONSTRATION)
+from webapp.storage.models import Participant, Study
+from webapp.study.record import Record, slot_of
+from webapp.study.steps.base import Moment, Page, Step
+from webapp.study.steps.finished import Finished
+from webapp.study.timeline import expected_minutes, steps_of
 
 
-def slot_of(game: Game) -> Slot:
-    return Slot(game.kind, game.position, game.round)
+def advance(
+    session: Session, settings: Settings, study: Study, participant: Participant
+) -> "Journey":
+    """Move to the step that is due. Call it in a write, with the participant's row locked."""
+    record = Record(session, settings, study, participant)
+    offered = {slot_of(game) for game in record.games}
+    steps = [] if participant.finished_at else steps_of(record.design, offered)
+    left = [step for step in steps if not step.is_done(record)]
+    journey = Journey(record, [*left, Finished(record.design, Moment("end"))])
+    participant.last_seen_at = now()
+    if participant.step != journey.step.name:
+        participant.step = journey.step.name
+        participant.turn += 1
+    journey.step.prepare(record)
+    return journey
 
 
 class Journey:
-    """Lives within one write transaction, in which the participant's row is locked."""
+    """The steps that a participant has left, from the one that is due."""
 
-    def __init__(
-        self, session: Session, settings: Settings, study: Study, participant: Participant
-    ) -> None:
-        self.session, self.settings = session, settings
-        self.study, self.participant = study, participant
-        self.design = design_for(session, study, participant)
-        self.order = participant.executors.split()
-        self.games = list(
-            session.scalars(
-                select(Game).where(Game.participant_id == participant.id).order_by(Game.number)
-            )
-        )
+    def __init__(self, record: Record, left: list[Step]) -> None:
+        self._record, self._left = record, left
+
+    @property
+    def step(self) -> Step:
+        return self._left[0]
 
     @property
     def client_id(self) -> str:
         """Carried by the current step's form. A form with any other is a retry or an old tab's."""
-        return f"{self.participant.id}.{self.participant.turn}"
+        return f"{self._record.participant.id}.{self._record.participant.turn}"
 
-    @property
-    def played(self) -> set[Slot]:
-        return {slot_of(game) for game in self.games if game.status == GameStatus.FINISHED}
+    def page(self) -> Page:
+        design, participant = self._record.design, self._record.participant
+        minutes_left = sum(step.minutes for step in self._left)
+        shared = {
+            "design": design,
+            "client_id": self.client_id,
+            "participant_id": participant.id,
+            "stage": self.step.title,
+            "upcoming": self._left[1].title if len(self._left) > 1 else None,
+            "is_last": len(self._left) == 2,
+            "minutes_left": 0 if participant.finished_at else max(1, math.ceil(minutes_left)),
+            "progress": max(0, 1 - minutes_left / expected_minutes(design)),
+        }
+        own = self.step.page(self._record)
+        return Page(own.template, shared | own.context)
 
-    @property
-    def minutes_left(self) -> float:
-        if self.participant.finished_at:
-            return 0
-        return minutes_for(self.design, self.played, self._has(Ranking))
-
-    def advance(self) -> None:
-        """Move to the step that is due, offering its game if it has none yet."""
-        due = self._due()
-        if isinstance(due, Slot):
-            self.offer(due)
-        game = self.games[-1]
-        if game.status == GameStatus.WAITING and game.position:
-            # Set at each visit, since the data folder may have been moved or restored elsewhere.
-            game.checkpoint = str(checkpoint_file(self.settings, self.study, game.executor))
-        step = Step(due.kind) if isinstance(due, Slot) else due
-        participant = self.participant
-        participant.last_seen_at = now()
-        if isinstance(due, Slot) or step != participant.step:
-            participant.step = step
-            participant.turn += 1
-        if step == Step.FINISHED and not participant.finished_at:
-            participant.finished_at = now()
-            apply_rules(self.session, self.design.exclusions, participant)
-            count_finisher(self.session, self.study, participant)
-
-    def upcoming(self) -> Slot | Step:
-        """What the schedule asks for once the latest game is finished and rated."""
-        if self.participant.finished_at:
-            return Step.FINISHED
-        if not self._has(Ranking):
-            return self._unplayed(GameKind.TUTORIAL, GameKind.PRACTICE) or Step.RANKING
-        if slot := self._unplayed(GameKind.SCORED, GameKind.DEMONSTRATION):
-            return slot
-        return Step.QUESTIONS if self.design.questions and not self._has(Answer) else Step.FINISHED
-
-    def offer(self, slot: Slot) -> None:
-        game = Game(
-            owner=self.participant.owner.removeprefix(PREVIEW_PREFIX),
-            participant_id=self.participant.id,
-            number=len(self.games) + 1,
-            world=self.design.world,
-            kind=slot.kind,
-            position=slot.position,
-            round=slot.round,
-            pace=self.design.pace,
-        )
-        if slot.kind == GameKind.TUTORIAL and (tutorial := self.design.game.tutorial):
-            game.executor, game.label = "partner", "Practice partner"
-            game.seed, game.opponent = tutorial.seed, tutorial.opponent
-        else:
-            attempt = sum(slot_of(earlier) == slot for earlier in self.games)
-            game.executor, game.label = "human", "You"
-            if slot.position:
-                game.executor, game.label = self.order[slot.position - 1], label_at(slot.position)
-            game.seed, game.opponent = scenario(self.design, slot, attempt)
-        self.session.add(game)
-        self.session.flush()
-        self.games.append(game)
-
-    def _due(self) -> Slot | Step:
-        """A step that can be shown as it is, or the slot of a game that must be offered first."""
-        if not self.games:
-            return self.upcoming()
-        latest = self.games[-1]
-        if latest.status == GameStatus.INTERRUPTED:
-            return slot_of(latest)
-        if latest.status != GameStatus.FINISHED:
-            return Step(latest.kind)
-        if latest.position and not self.session.get(Rating, latest.id):
-            return Step.RATING
-        return self.upcoming()
-
-    def _unplayed(self, *kinds: GameKind) -> Slot | None:
-        played = self.played
-        return next(
-            (s for kind in kinds for s in slots(self.design, kind) if s not in played), None
-        )
-
-    def _has(self, table: type[Ranking] | type[Answer]) -> bool:
-        own = select(table.participant_id).where(table.participant_id == self.participant.id)
-        return self.session.scalar(own.limit(1)) is not None
+    def submit(self, action: str, form: MultiDict[str, str]) -> None:
+        """Save the current step's form and move on. Any other form is ignored."""
+        if action in self.step.actions and form.get("client_id") == self.client_id:
+            record = self._record
+            self.step.save(record, action, form)
+            record.participant.turn += 1
+            advance(record.session, record.settings, record.study, record.participant)

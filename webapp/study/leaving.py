@@ -23,7 +23,7 @@ from webapp.study.enrolment import (
     move_to_browser,
     recognise,
 )
-from webapp.study.pages import Page
+from webapp.study.steps.base import Page
 from webapp.web.identity import become_stranger, signed_by_browser
 
 NO_SUCH_CODE = "No records match that code. Either it is mistyped or they are already erased."

@@ -7,6 +7,7 @@ from PIL import Image
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from webapp.core.files import write_whole
 from webapp.core.refusal import Refusal
 from webapp.storage.models import Picture, Study
 from webapp.study.design import Design, design_of
@@ -61,9 +62,23 @@ def missing(session: Session, study: Study) -> list[str]:
     return sorted(shown - set(names(session, study)))
 
 
+def contents(session: Session, study: Study) -> dict[str, bytes]:
+    own = select(Picture.name, Picture.content).filter_by(study_id=study.id)
+    return dict(session.execute(own).all())
+
+
 def copy_all(session: Session, source: Study, copy: Study) -> None:
-    for picture in session.scalars(select(Picture).filter_by(study_id=source.id)).all():
-        session.add(Picture(study_id=copy.id, name=picture.name, content=picture.content))
+    for name, content in contents(session, source).items():
+        session.add(Picture(study_id=copy.id, name=name, content=content))
+
+
+def write_files(pictures: dict[str, bytes], folder: Path) -> None:
+    """Never over a different file of the researcher's."""
+    for name, content in pictures.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != content:
+            raise Refusal(f"{folder / name} is another picture. Export to a different folder")
+    for name, content in pictures.items():
+        write_whole(folder / name, content)
 
 
 def read_files(session: Session, study: Study, folder: Path) -> None:
@@ -71,7 +86,8 @@ def read_files(session: Session, study: Study, folder: Path) -> None:
     sources: dict[str, Path] = {}
     for path in _paths(design_of(study)):
         name = picture_name(path)
-        if file := next((f for f in (folder / path, folder / name) if f.is_file()), None):
+        places = (folder / path, folder / Path(path).name, folder / name)
+        if file := next((place for place in places if place.is_file()), None):
             if not sources.setdefault(name, file).samefile(file):
                 raise Refusal(f"{sources[name]} and {file} need names that differ")
             with file.open("rb") as opened:

@@ -1,32 +1,34 @@
 """A study's link. One address shows whichever step the server holds for this browser."""
 
-from collections.abc import Callable
-
-from flask import Blueprint, Flask, redirect, request, url_for
+from flask import Blueprint, Flask, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
 from webapp.storage.database import database
-from webapp.storage.models import Study
-from webapp.storage.states import Step
-from webapp.study import leaving, places, responses, visit
+from webapp.storage.models import Participant, Study
+from webapp.study import leaving, pictures, places, visit
 from webapp.study.catalogue import study_or_404
 from webapp.study.design import design_of
 from webapp.study.enrolment import (
     Arrival,
     NotAdmitted,
     check_admission,
+    drop_preview_of_other_condition,
     enrol,
     find_participant,
     recognise,
 )
-from webapp.study.journey import Journey
-from webapp.study.pages import Page, consent_page, refusal_page, step_page
+from webapp.study.journey import advance
+from webapp.study.pages import consent_page, refusal_page
+from webapp.study.steps.base import Page
+from webapp.study.steps.registry import STEP_KINDS
 from webapp.study.versions import fingerprint
 from webapp.web.access import require_login
 from webapp.web.errors import offer_way_back
+from webapp.web.identity import current_owner
 
 blueprint = Blueprint("study", __name__)
 leaving.add_routes(blueprint)
@@ -54,13 +56,12 @@ def page(slug: str) -> ResponseReturnValue:
     arrival = visit.arrival()
     with database().write() as session:
         study = study_or_404(session, slug)
+        drop_preview_of_other_condition(session, study, arrival)
         participant = recognise(session, study, arrival)
         if participant is None:
             return _greet_stranger(session, study, arrival)
         if places.keep_place(session, study, participant):
-            journey = Journey(session, settings(), study, participant)
-            journey.advance()
-            shown = step_page(journey)
+            shown = advance(session, settings(), study, participant).page()
         else:
             shown = Page("study/lapsed.html", {})
     return visit.show(study, shown)
@@ -89,32 +90,38 @@ def consent(slug: str) -> ResponseReturnValue:
                 participant = enrol(session, study, arrival)
             except NotAdmitted:
                 return visit.back_to_link(slug)  # which says why
-            Journey(session, settings(), study, participant).advance()
+            advance(session, settings(), study, participant)
     return redirect(url_for(".page", slug=slug), 303)
 
 
-@blueprint.post("/<slug>/rating")
-def rating(slug: str) -> ResponseReturnValue:
-    form = request.form
-    obedience, note = form.get("obedience", ""), form.get("note", "")
-    return _submit(slug, Step.RATING, lambda j: responses.rate(j, obedience, note, "again" in form))
+@blueprint.post("/<slug>/<action>")
+def submit(slug: str, action: str) -> ResponseReturnValue:
+    """Save a step's form once. A retry or an old tab is only sent to the current step."""
+    if not any(action in kind.actions for kind in STEP_KINDS.values()):
+        abort(405)
+    with database().write() as session:
+        study = study_or_404(session, slug)
+        participant = recognise(session, study, visit.arrival())
+        if participant and places.keep_place(session, study, participant):
+            journey = advance(session, settings(), study, participant)
+            try:
+                journey.submit(action, request.form)
+            except Refusal as refusal:
+                return visit.show(study, journey.page(), str(refusal)), 400
+    return visit.back_to_link(slug)
 
 
-@blueprint.post("/<slug>/again")
-def again(slug: str) -> ResponseReturnValue:
-    label = request.form.get("label", "")
-    return _submit(slug, Step.RANKING, lambda journey: responses.practise_again(journey, label))
-
-
-@blueprint.post("/<slug>/ranking")
-def ranking(slug: str) -> ResponseReturnValue:
-    labels = request.form.getlist("order")
-    return _submit(slug, Step.RANKING, lambda journey: responses.rank(journey, labels))
-
-
-@blueprint.post("/<slug>/answers")
-def answers(slug: str) -> ResponseReturnValue:
-    return _submit(slug, Step.QUESTIONS, lambda journey: responses.answer(journey, request.form))
+@blueprint.get("/<slug>/pictures/<name>")
+def picture(slug: str, name: str) -> ResponseReturnValue:
+    """For the study's participants, and through the preview's address for researchers."""
+    with database().read() as session:
+        study = study_or_404(session, slug)
+        own = select(Participant.id).filter_by(study_id=study.id, owner=current_owner())
+        allowed = request.blueprint == "preview" or session.scalar(own)
+        found = pictures.find(session, study, name) if allowed else None
+    if found is None:
+        abort(404, "There is no such picture.")
+    return Response(found.content, mimetype=pictures.media_type(name))
 
 
 def _greet_stranger(
@@ -129,19 +136,3 @@ def _greet_stranger(
     if find_participant(session, study, arrival):
         return visit.show(study, Page("study/occupied.html", {}))
     return visit.show(study, consent_page(design_of(study), bool(arrival.prolific_pid)), error)
-
-
-def _submit(slug: str, step: Step, save: Callable[[Journey], None]) -> ResponseReturnValue:
-    """Save a step's form once. A retry or an old tab is only sent to the current step."""
-    with database().write() as session:
-        study = study_or_404(session, slug)
-        participant = recognise(session, study, visit.arrival())
-        if participant and places.keep_place(session, study, participant):
-            journey = Journey(session, settings(), study, participant)
-            if (step, request.form.get("client_id")) == (participant.step, journey.client_id):
-                try:
-                    save(journey)
-                except Refusal as refusal:
-                    return visit.show(study, step_page(journey), str(refusal)), 400
-                journey.advance()
-    return visit.back_to_link(slug)

@@ -1,4 +1,4 @@
-"""The games that a design asks of everyone, the scenario of each, and the time they take."""
+"""The games that a design asks of everyone, and the scenario of each."""
 
 import hashlib
 from typing import NamedTuple
@@ -6,12 +6,6 @@ from typing import NamedTuple
 from webapp.games.spec import NO_OPPONENT
 from webapp.storage.states import GameKind
 from webapp.study.design import Design
-
-# Planning figures in minutes, not measurements.
-TUTORIAL_MINUTES = 3.0
-DEMONSTRATION_MINUTES = 5.0
-RANKING_MINUTES = 1.0
-QUESTION_MINUTES = 0.25
 
 
 class Slot(NamedTuple):
@@ -35,14 +29,14 @@ def slots(design: Design, kind: GameKind) -> list[Slot]:
     return [
         Slot(kind, position, number)
         for position in range(1, len(design.executors) + 1)
-        for number in range(1, _rounds(design, kind) + 1)
+        for number in range(1, rounds(design, kind) + 1)
     ]
 
 
 def place(design: Design, slot: Slot) -> int:
     """Among the games of its kind, from 0."""
     assert slot.round
-    return ((slot.position or 1) - 1) * _rounds(design, slot.kind) + slot.round - 1
+    return ((slot.position or 1) - 1) * rounds(design, slot.kind) + slot.round - 1
 
 
 def scenario(design: Design, slot: Slot, attempt: int) -> Scenario:
@@ -57,25 +51,6 @@ def scenario(design: Design, slot: Slot, attempt: int) -> Scenario:
     return Scenario(seed, design.opponents[place(design, slot) % len(design.opponents)])
 
 
-def minutes_for(design: Design, played: set[Slot], ranked: bool) -> float:
-    """The time still needed by someone who has finished the games in `played`."""
-
-    def left(kind: GameKind) -> int:
-        return len(set(slots(design, kind)) - played)
-
-    game = design.game.minutes[design.pace]
-    return (
-        TUTORIAL_MINUTES * left(GameKind.TUTORIAL)
-        + game * (left(GameKind.PRACTICE) + left(GameKind.SCORED))
-        + DEMONSTRATION_MINUTES * left(GameKind.DEMONSTRATION)
-        + RANKING_MINUTES * (not ranked)
-        + QUESTION_MINUTES * len(design.questions)
-    )
-
-
-def expected_minutes(design: Design) -> float:
-    return minutes_for(design, set(), ranked=False)
-
-
-def _rounds(design: Design, kind: GameKind) -> int:
+def rounds(design: Design, kind: GameKind) -> int:
+    """How many games of a kind each executor gets."""
     return design.scored_games if kind == GameKind.SCORED else design.practice_games

@@ -23,10 +23,11 @@ def current_version(session: Session, study: Study) -> int:
 
 
 def design_for(session: Session, study: Study, participant: Participant) -> Design:
+    """As their condition has it."""
     if participant.design_version is None:
         return design_of(study)
     version = session.get_one(DesignVersion, (study.id, participant.design_version))
-    return Design.model_validate(version.design)
+    return Design.model_validate(version.design).under(participant.condition)
 
 
 def fingerprint(design: Design) -> str:

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from webapp.storage.models import Study
 from webapp.study.design import design_of
 from webapp.study.enrolment import Arrival
-from webapp.study.pages import Page
+from webapp.study.steps.base import Page
 from webapp.study.text import checked_text
 from webapp.web.identity import current_owner, signed_by_browser
 
@@ -14,7 +14,8 @@ from webapp.web.identity import current_owner, signed_by_browser
 def arrival() -> Arrival:
     """A preview or a bot is nobody, so it uses up no Prolific id."""
     if request.blueprint == "preview":
-        return Arrival(current_owner(), preview=True)
+        condition = request.args.get("condition", "").strip().lower()
+        return Arrival(current_owner(), preview=True, condition=condition)
     link = {name.lower(): value.strip() for name, value in request.args.items()}
 
     def carried(name: str) -> str:

@@ -35,11 +35,12 @@ export function saveDraft(form) {
 
 /** @param {HTMLFormElement} form */
 function restore(form) {
-  const draft = new Map(draftOf(form));
+  const draft = draftOf(form);
   for (const field of form.elements) {
-    if (!draft.has(field.name)) continue;
-    if (field.type === "radio") field.checked = field.value === draft.get(field.name);
-    if (field.type === "textarea") field.value = draft.get(field.name);
+    const values = draft.filter(([name]) => name === field.name).map(([, value]) => value);
+    if (!values.length) continue;
+    if (["radio", "checkbox"].includes(field.type)) field.checked = values.includes(field.value);
+    if (["textarea", "number"].includes(field.type)) field.value = values[0];
   }
 }
 

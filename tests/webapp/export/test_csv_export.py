@@ -185,7 +185,7 @@ def test_answers_carry_their_wording_and_participants_their_marks(lab):
 
 
 @pytest.mark.parametrize(
-    "choices", ["IdProblem", "Step", "GameStatus", "Outcome", "Reason", "Pace", "Source"]
+    "choices", ["IdProblem", "GameStatus", "Outcome", "Reason", "Pace", "Source"]
 )
 def test_every_stored_value_has_a_meaning_in_the_codebook(choices):
     described = [set(column.values) for table in DATA_TABLES for column in table.columns]

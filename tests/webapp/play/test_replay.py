@@ -7,7 +7,7 @@ import requests
 from tests.webapp.visitors import Researcher, Visitor
 from webapp.play.client import new_session
 from webapp.storage.models import Game, Participant, Study
-from webapp.storage.states import GameKind, ParticipantKind, Step
+from webapp.storage.states import GameKind, ParticipantKind
 
 
 def play(player, ticks=300):
@@ -31,7 +31,7 @@ def move_into_study(player):
             kind=ParticipantKind.BOT,
             order_row=0,
             executors=game.executor,
-            step=Step.FINISHED,
+            step="finished",
             erasure_code=game.id,
         )
         session.add(participant)
