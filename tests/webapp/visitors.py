@@ -118,9 +118,13 @@ class Visitor:
     @property
     def record(self):
         """The row of the participant whom this browser last was."""
-        seen = next(page.game_id for page in reversed(self.pages) if page.game_id)
-        own = select(Game.participant_id).filter_by(id=seen).scalar_subquery()
-        return rows(self.server, Participant, Participant.id == own)[0]
+        for page in reversed(self.pages):
+            form = re.search(r'name="client_id" value="(\w+)', page.response.text)
+            if page.game_id or form:
+                player = select(Game.participant_id).filter_by(id=page.game_id).scalar_subquery()
+                own = player if page.game_id else form[1]
+                return rows(self.server, Participant, Participant.id == own)[0]
+        raise AssertionError("this browser has not been a participant")
 
     def code(self, name):
         """The completion, resume or erasure code on this page, if it has one."""
@@ -155,6 +159,8 @@ class Visitor:
                 return self.submit("rating", obedience="3")
             case "questions":
                 return self.submit("answers", **ANSWERS)
+            case "instructions":
+                return self.submit("read")
             case "consent" | "ranking":
                 return self.submit(self.step)
         raise AssertionError(self.text)

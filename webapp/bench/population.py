@@ -101,7 +101,6 @@ class _Crowd:
         order, person = orders[number % len(orders)], random_id()
         began = now() - timedelta(days=1) + timedelta(seconds=number)
         self._add(
-            PageVisit,
             Participant,
             id=person,
             study_id=self._study.id,

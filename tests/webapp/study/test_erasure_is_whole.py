@@ -17,7 +17,12 @@ from webapp.storage.database import Database
 from webapp.storage.models import Game
 
 LINK = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
-PUBLISHED = ("command", "note", "answer")
+PUBLISHED = ("command", "note", "answer", "wrong try", "after a game")
+TYPED = {"text": "t", "kind": "text"}
+PAGES = [
+    {"id": "check", "kind": "check", "questions": [TYPED | {"id": "c", "expected": "yes"}]},
+    {"id": "each", "when": "after_game", "questions": [TYPED | {"id": "g", "required": False}]},
+]
 FIELDS = (*LINK, *PUBLISHED, "tutorial", "free play", "exclusion", "restoration", "last exclusion")
 
 
@@ -40,9 +45,13 @@ def tables_naming(folder, ids):
 
 
 def take_part(server, researcher, slug, markers):
-    visitor = Visitor(server, slug, **{name: markers[name] for name in LINK}).go_to("game")
+    visitor = Visitor(server, slug, **{name: markers[name] for name in LINK}).go_to("check")
+    for attempt in (markers["wrong try"], "yes"):
+        visitor.submit("answers", **{"answer.c": attempt})
     visitor.play(markers["tutorial"]).play(f"attack {markers['command']}")
-    visitor.submit("rating", obedience="2", note=markers["note"]).go_to("questions")
+    visitor.submit("rating", obedience="2", note=markers["note"])
+    visitor.submit("answers", **{"answer.g": markers["after a game"]})
+    visitor.go_to("ranking").go_to("questions")
     visitor.submit("answers", **ANSWERS | {"answer.comments": markers["answer"]})
     page = f"/studies/{slug}/participants/{visitor.record.id}"
     for decision, field in zip(("exclude", "restore", "exclude"), FIELDS[-3:], strict=True):
@@ -60,7 +69,7 @@ def test_no_marker_outlives_an_erasure_and_a_bystander_loses_none(start_server, 
     researcher = Researcher(server)
     codes = {"completed": "DONE"}
     slug = researcher.new_study(
-        tutorial=True, scored_games=0, recruitment="prolific", completion_codes=codes
+        tutorial=True, scored_games=0, recruitment="prolific", completion_codes=codes, pages=PAGES
     )
     theirs, others = ({field: f"f{secrets.token_hex(12)[1:]}" for field in FIELDS} for _ in "ab")
     take_part(server, researcher, slug, others)
@@ -70,7 +79,7 @@ def test_no_marker_outlives_an_erasure_and_a_bystander_loses_none(start_server, 
     run("backup", *server.storage, "--out", tmp_path / "backup")
     safety_copy = take_safety_copy(Settings(data=server.data), "migration")
     assert found_in(safety_copy, theirs) == found_in(tmp_path / "backup", theirs) == set(FIELDS)
-    assert "frame_chunks" in tables_naming(server.data, ids)
+    assert {"frame_chunks", "page_visits"} <= tables_naming(server.data, ids)
 
     token = re.search(r'name="csrf_token" value="([^"]+)', visitor.open("/withdraw").text)[1]
     visitor.submit("withdraw", code=person.erasure_code)

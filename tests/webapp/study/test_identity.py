@@ -21,12 +21,27 @@ from sqlalchemy import select
 
 from tests.conftest import Server
 from tests.webapp.visitors import Researcher, Visitor, go_idle, participants
-from webapp.storage.models import Answer, Game, Participant, Ranking, Rating, Recruitment, Study
+from webapp.storage.models import (
+    Answer,
+    Game,
+    PageVisit,
+    Participant,
+    Ranking,
+    Rating,
+    Recruitment,
+    Study,
+)
 
 TARGET = 2
 LINKS = 8
 CODES = {"completed": "CODE-DONE", "no_consent": "CODE-NOPE", "failed_check": "CODE-OOPS"}
 CHECKS = [{"id": name, "text": "Type blue.", "kind": "text", "expected": "blue"} for name in "ab"]
+PAGES = [
+    {"id": "rules", "kind": "check", "questions": [CHECKS[0] | {"id": "c"}]},
+    {"id": "each", "when": "after_executor", "questions": [{"id": "d", "text": "Good?"}]},
+]
+CONDITIONS = [{"id": "plain"}, {"id": "told", "instructions": "Read this."}]
+FORMS = {"instructions": "read", "check": "answers", "questions": "answers"}
 
 browsers = st.integers(0, 3)
 links = st.integers(0, LINKS - 1)
@@ -39,6 +54,7 @@ class Person:
     code: str
     link: int
     bot: bool
+    condition: str
     idle: bool = False
     finished: bool = False
     wrong: int = 0
@@ -57,6 +73,8 @@ class Identity(RuleBasedStateMachine):
             target_size=TARGET,
             scored_games=0,
             questions=CHECKS,
+            pages=PAGES,
+            conditions=CONDITIONS,
             completion_codes=CODES,
         )
         self.admin = f"/studies/{self.slug}"
@@ -161,14 +179,15 @@ class Identity(RuleBasedStateMachine):
         visitor.submit("consent", form)
         if admitted:
             record = visitor.record
-            person = Person(record.id, record.erasure_code, None if nameless else link, bot)
+            own_link = None if nameless else link
+            person = Person(record.id, record.erasure_code, own_link, bot, record.condition)
             self.people.append(person)
             self.holders[browser] = person
             self.used_links |= {person.link} - {None}
         self.check_page(browser, person)
 
     @precondition(lambda self: self.holders)
-    @rule(pick=picks, steps=st.sampled_from([1, 2, 6]), wrong=st.sampled_from([0, 0, 0, 1, 2]))
+    @rule(pick=picks, steps=st.sampled_from([1, 3, 11]), wrong=st.sampled_from([0, 0, 0, 1, 2]))
     def go_on(self, pick, steps, wrong):
         browser, visitor, person = self.holder(pick)
         has_place = self.comes_back(person)
@@ -180,11 +199,14 @@ class Identity(RuleBasedStateMachine):
             if visitor.step == "game":
                 visitor.play("attack")
                 continue
-            name = {"questions": "answers"}.get(visitor.step, visitor.step)
+            name = FORMS.get(visitor.step, visitor.step)
             self.sent_forms.append(visitor.page.forms[name])
             answers = {f"answer.{q}": "no" if n < wrong else "Blue" for n, q in enumerate("ab")}
-            visitor.submit(name, obedience="3", **answers)
-            if name == "answers":
+            # The comprehension check is passed at the second try.
+            answers |= {"answer.c": "blue" if "Not quite" in visitor.text else "no", "answer.d": 4}
+            is_last = 'data-page="questions"' in visitor.text
+            assert visitor.submit(name, obedience="3", **answers).status == 200
+            if is_last:
                 person.finished, person.wrong = True, wrong
                 if person.counts and self.finishers == TARGET and self.recruitment != "prolific":
                     self.open = False
@@ -196,7 +218,7 @@ class Identity(RuleBasedStateMachine):
         """The form may be their own, or that of someone who used the computer before."""
         browser, visitor, person = self.holder(pick)
         old = self.sent_forms[form % len(self.sent_forms)]
-        other = {"obedience": "5", "answer.a": "x", "answer.b": "x"}
+        other = {"obedience": "5", "answer.a": "x", "answer.b": "x", "answer.c": "x", "answer.d": 1}
         other["order"] = old.fields.get("order", [])[::-1]
         other["csrf_token"] = self.consent_forms[browser].fields["csrf_token"]
         before = self.rows()
@@ -271,6 +293,9 @@ class Identity(RuleBasedStateMachine):
             .join(Rating),
             select(Participant.id, *Ranking.__table__.c).join(Ranking),
             select(Participant.id, *Answer.__table__.c).join(Answer),
+            select(Participant.id, *PageVisit.__table__.c)
+            .join(PageVisit)
+            .where(PageVisit.sent_at.is_not(None)),
         ]
         own = Participant.id.in_([person.id for person in self.people])
         with self.server.database.read() as session:
@@ -279,7 +304,7 @@ class Identity(RuleBasedStateMachine):
     @invariant()
     def one_record_for_each_person_and_id(self):
         records = participants(self.server, self.slug)
-        assert {record.id for record in records} == {person.id for person in self.people}
+        assert {(r.id, r.condition) for r in records} == {(p.id, p.condition) for p in self.people}
         own = Recruitment.participant_id.in_([record.id for record in records])
         with self.server.database.read() as session:
             ids = session.scalars(select(Recruitment.prolific_pid).where(own)).all()

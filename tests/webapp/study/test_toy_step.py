@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 from tests.conftest import ROOT
+from tests.webapp.study.toy_step import DrawCard
 from tests.webapp.visitors import Researcher, Visitor, read_csv
 from webapp.study.bots import Bot
+from webapp.study.steps.registry import STEP_KINDS
 
 TOY = [sys.executable, str(Path(__file__).with_name("toy_step.py"))]
 
@@ -16,7 +18,9 @@ def minutes_left(visitor):
     return int(re.search(r"(\d+) min<", visitor.text)[1])
 
 
-def test_a_toy_step_is_shown_resumed_timed_answered_by_a_bot_and_exported(start_server, tmp_path):
+def test_a_toy_step_is_shown_resumed_timed_answered_by_a_bot_and_exported(
+    start_server, tmp_path, monkeypatch
+):
     server = start_server(program=TOY)
     slug = Researcher(server).new_study(scored_games=0, questions=[])
     person = Visitor(server, slug)
@@ -33,6 +37,7 @@ def test_a_toy_step_is_shown_resumed_timed_answered_by_a_bot_and_exported(start_
     assert (elsewhere.step, minutes_left(elsewhere)) == ("game", 54)
     elsewhere.go_to("card")
 
+    monkeypatch.setitem(STEP_KINDS, DrawCard.name, DrawCard)  # the bot runs in this process
     Bot(f"{server.url}/s/{slug}", "seed", game_seconds=0).take_study()
 
     export = ["export", *server.storage, "--study", slug, "--out", tmp_path, "--include-bots"]

@@ -40,7 +40,7 @@ class OwnPage(VisitedStep):
 
     @classmethod
     def at(cls, design: Design, moment: Moment) -> Iterable[Step]:
-        for index, page in enumerate(design.all_pages):
+        for index, page in enumerate(design.pages if moment.slot else design.all_pages):
             stage = page.stage or design.executor_stages[-1]
             in_stage = moment.slot is None or stage in (moment.slot.kind, "both")
             if (page.kind, page.when) == (cls.kind, moment.name) and in_stage:
