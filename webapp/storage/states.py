@@ -26,19 +26,6 @@ class IdProblem(StrEnum):
     PLACEHOLDER = auto()  # Prolific never filled it in
 
 
-class Step(StrEnum):
-    """Where a participant is, from consent on. A step named like a GameKind is a game."""
-
-    TUTORIAL = auto()
-    PRACTICE = auto()
-    RATING = auto()
-    RANKING = auto()
-    SCORED = auto()
-    DEMONSTRATION = auto()
-    QUESTIONS = auto()
-    FINISHED = auto()
-
-
 class GameKind(StrEnum):
     FREE = auto()
     TUTORIAL = auto()

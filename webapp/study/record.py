@@ -67,6 +67,8 @@ class Record:
             position=slot.position,
             round=slot.round,
             pace=self.design.pace,
+            autopilot_limit=self.design.autopilot_limit(slot.kind),
+            read_back=self.design.read_back,
         )
         if slot.kind == GameKind.TUTORIAL and (tutorial := self.design.game.tutorial):
             game.executor, game.label = "partner", "Practice partner"
