@@ -41,7 +41,7 @@ class Style(NamedTuple):
 
     brief: float  # takes its short, plain form
     corrected: float = 0.025  # follows a slip
-    by_purpose: float = 0.07  # names a purpose in place of a type
+    by_purpose: float = 0.14  # names a purpose in place of a type
 
 
 def compose(meaning: Meaning, draw: Draw, style: Style) -> str:

@@ -72,6 +72,9 @@ def _together(first: Clause, second: Clause) -> Iterator[tuple[str, float]]:
                 yield "split_places", 1.2
             elif first.what is second.what is None and not first.place and not second.place:
                 yield "split_jobs", 1.2
+    plain_count = all(c.verb in _MAKING and c.count and not c.total for c in (first, second))
+    if plain_count and not first.place:
+        yield "side_by_side", 0.4
     if verbs == (Verb.NO_MAKE, Verb.NO_MAKE) and None not in (first.what, second.what):
         yield "neither", 3
     elif first.verb in _MAKING and second.verb == Verb.NO_MAKE and second.what is not None:

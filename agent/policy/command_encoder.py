@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from agent.language.meaning import Clause, Verb
 from agent.language.tokens import BUCKETS, MARKS, Tokens, tokenise
-from agent.policy.part_fields import PartFields, likeliest
+from agent.policy.part_fields import POINTED_WIDTH, POINTERS, PartFields, likeliest
 from agent.policy.parts import PART_WIDTH, Vectors, to_clauses, to_vectors
 from agent.policy.word_table import TABLE_WIDTH, WordTable
 from game_server.minirts.rules import MAX_PARTS, NOTHING
@@ -52,6 +52,7 @@ class CommandEncoder(nn.Module):
             self.table = WordTable()
             self.word = nn.Linear(PIECE_WIDTH + TABLE_WIDTH + len(MARKS), word_width)
             self.state = nn.Linear(STATE_WIDTH + word_width, SLOTS + HEADS + STATE_WIDTH)
+            self.pointer = nn.Linear(STATE_WIDTH + word_width, POINTERS + POINTED_WIDTH)
             self.part = nn.Sequential(
                 nn.Linear(2 * STATE_WIDTH, HIDDEN_WIDTH), nn.LayerNorm(HIDDEN_WIDTH), nn.GELU()
             )
@@ -91,7 +92,7 @@ class CommandEncoder(nn.Module):
     @torch.no_grad()
     def read(self, texts: Sequence[str]) -> Reading:
         pooled, members = self(tokenise(texts))
-        clauses, confidence = likeliest(self.fields(self.part(pooled)))
+        clauses, confidence = likeliest(self.choose(pooled))
         ended = clauses["verb"] == NOTHING
         ended[:, 0] = False
         unsure = (confidence < LEAST_CONFIDENCE) | np.isin(clauses["verb"], (Verb.UNKNOWN, NOTHING))
@@ -100,28 +101,33 @@ class CommandEncoder(nn.Module):
         return Reading(clauses, (members > 0).cpu().numpy())
 
     def forward(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
-        """(texts, SLOTS, 2 * STATE_WIDTH) for `part`, and (all words, SLOTS) membership logits."""
+        """(texts, SLOTS, width) for `choose`, and (all words, SLOTS) membership logits."""
         known = self.table(torch.tensor(tokens.keys))
         # Scaled so that spelling, meaning and punctuation start with about the same weight.
         features = (8 * self._spellings(tokens), 0.3 * known, 2 * torch.tensor(tokens.marks))
         words = self.norm(self.word(torch.cat(features, -1)))
         pooled = words.new_zeros(len(tokens.lengths), SLOTS, STATE_WIDTH)
+        pointed = words.new_zeros(len(tokens.lengths), SLOTS, POINTERS * POINTED_WIDTH)
         members = words.new_zeros(len(words), SLOTS)
         for rows, places in _by_length(tokens):
             inputs = words[places]
-            states = self.state(torch.cat([self.lstm(inputs)[0], inputs], -1))
-            member, score, value = states.split([SLOTS, HEADS, STATE_WIDTH], -1)
+            states = torch.cat([self.lstm(inputs)[0], inputs], -1)
+            member, score, value = self.state(states).split([SLOTS, HEADS, STATE_WIDTH], -1)
             member = 4 * member
-            # Each head attends within each part's words: (texts, HEADS, SLOTS, words).
-            within = nn.functional.logsigmoid(member).mT[:, None]
-            attention = (2 * score.mT[:, :, None] + within).softmax(-1)
-            heads = attention @ value.unflatten(-1, (HEADS, -1)).transpose(1, 2)
             present = member.amax(1).sigmoid()[..., None]
-            pooled[rows] = heads.transpose(1, 2).flatten(2) * present
+            pooled[rows] = _attend(member, score, value.unflatten(-1, (HEADS, -1))) * present
+            score, value = self.pointer(states).split([POINTERS, POINTED_WIDTH], -1)
+            pointed[rows] = _attend(member, score, value[:, :, None])
             members[places] = member
         # "Them", "the rest" and "when we have 5" depend on the part before.
         before = nn.functional.pad(pooled, (0, 0, 1, -1))
-        return torch.cat([pooled, before], -1), members
+        return torch.cat([pooled, before, pointed], -1), members
+
+    def choose(self, pooled: Tensor) -> list[Tensor]:
+        """Log probabilities of each field's values, for any of the parts from `forward`."""
+        part, pointed = pooled.split([2 * STATE_WIDTH, POINTERS * POINTED_WIDTH], -1)
+        fields: list[Tensor] = self.fields(self.part(part), pointed.unflatten(-1, (POINTERS, -1)))
+        return fields
 
     @torch.no_grad()
     def _vectors(self, texts: Sequence[str]) -> Vectors:
@@ -138,6 +144,16 @@ class CommandEncoder(nn.Module):
     def _spellings(self, tokens: Tokens) -> Tensor:
         vectors: Tensor = self.pieces(torch.tensor(tokens.pieces), torch.tensor(tokens.offsets))
         return vectors
+
+
+def _attend(member: Tensor, score: Tensor, value: Tensor) -> Tensor:
+    """(texts, SLOTS, heads * width): what each head finds among each part's words.
+
+    `score` is (texts, words, heads), and `value` is (texts, words, heads or 1, width).
+    """
+    within = nn.functional.logsigmoid(member).mT[:, None]
+    attention = (2 * score.mT[:, :, None] + within).softmax(-1)
+    return (attention @ value.transpose(1, 2)).transpose(1, 2).flatten(2)
 
 
 def _forget(encoder: CommandEncoder, _keys: object) -> None:

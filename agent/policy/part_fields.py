@@ -15,6 +15,7 @@ from game_server.minirts.rules import NOTHING, TYPE_COUNT
 from game_server.minirts.state import Records
 
 NUMBER_WIDTH = 40
+POINTED_WIDTH = 28
 
 _TYPES, _MOBILE = range(NOTHING, TYPE_COUNT), range(NOTHING, MOBILE_TYPES)
 _NUMBERS = sorted({0, *SECONDS, *GOLD_AMOUNTS})
@@ -34,6 +35,8 @@ _CHOICES = {
     "until.what": _TYPES,
 }
 _NUMBER_FIELDS = ("count", "spared_count", "start.amount", "until.amount")
+_TYPE_FIELDS = [name for name, values in _CHOICES.items() if values in (_TYPES, _MOBILE)]
+POINTERS = len(_TYPE_FIELDS) + len(_NUMBER_FIELDS)  # each such field points at its own word
 FIELDS = {**_CHOICES, **dict.fromkeys(_NUMBER_FIELDS, _NUMBERS)}  # the values of each, ascending
 
 
@@ -43,12 +46,25 @@ class PartFields(nn.Module):
         self.choices = nn.Linear(width, sum(map(len, _CHOICES.values())))
         self.numbers = nn.Linear(width, len(_NUMBER_FIELDS) * NUMBER_WIDTH)
         self.number = nn.Linear(NUMBER_WIDTH, len(_NUMBERS))  # shared, as most numbers are rare
+        self.pointed_type = nn.Linear(POINTED_WIDTH, len(_TYPES), bias=False)
+        self.pointed_number = nn.Linear(POINTED_WIDTH, NUMBER_WIDTH, bias=False)
+        nn.init.zeros_(self.pointed_type.weight)
+        nn.init.zeros_(self.pointed_number.weight)
 
-    def forward(self, parts: Tensor) -> list[Tensor]:
-        """For each of FIELDS, (..., its values) log probabilities."""
-        choices = self.choices(parts).split([len(values) for values in _CHOICES.values()], -1)
-        numbers = self.number(self.numbers(parts).unflatten(-1, (-1, NUMBER_WIDTH)))
-        return [*(field.log_softmax(-1) for field in choices), *numbers.log_softmax(-1).unbind(-2)]
+    def forward(self, parts: Tensor, pointed: Tensor) -> list[Tensor]:
+        """For each of FIELDS, (..., its values) log probabilities.
+
+        `pointed` is (..., POINTERS, POINTED_WIDTH): the word at which each field points.
+        """
+        sizes = [len(values) for values in _CHOICES.values()]
+        choices = dict(zip(_CHOICES, self.choices(parts).split(sizes, -1), strict=True))
+        types = 2 * self.pointed_type(pointed[..., : len(_TYPE_FIELDS), :])
+        for name, logits in zip(_TYPE_FIELDS, types.unbind(-2), strict=True):
+            choices[name] = choices[name] + logits[..., : len(_CHOICES[name])]
+        numbers = self.numbers(parts).unflatten(-1, (-1, NUMBER_WIDTH))
+        numbers = numbers + self.pointed_number(pointed[..., len(_TYPE_FIELDS) :, :])
+        fields = (*choices.values(), *self.number(numbers).unbind(-2))
+        return [field.log_softmax(-1) for field in fields]
 
 
 def to_labels(clauses: Records) -> NDArray[np.int64]:

@@ -65,7 +65,7 @@ def reading_loss(encoder: CommandEncoder, batch: Sequence[Example]) -> tuple[Ten
     every_label = _labels([example.meaning for example in batch])
     texts, slots = torch.where(every_label[..., 0] != NO_LABEL)
     labels = every_label[texts, slots]
-    fields = encoder.fields(encoder.part(pooled[texts, slots]))
+    fields = encoder.choose(pooled[texts, slots])
     wrong = torch.zeros(len(labels), dtype=torch.bool)
     for field, label in zip(fields, labels.T, strict=True):
         loss = loss + nn.functional.nll_loss(field, label, reduction="sum")

@@ -9,10 +9,20 @@ from typing import NamedTuple
 import torch
 
 from agent.language.grammar import phrase_in_parts
-from agent.language.meaning import Clause, Condition, Meaning, Verb
+from agent.language.meaning import Clause, Condition, Meaning, Verb, Who
 from agent.language.noise import Piece
-from agent.language.random_clauses import EVERY_TYPE, random_clause
-from agent.language.random_plans import THEN, is_coherent, is_held_out, random_meaning, random_plan
+from agent.language.random_clauses import EVERY_TYPE, GROUP_VERBS, random_action, random_clause
+from agent.language.random_plans import (
+    THEN,
+    division,
+    is_coherent,
+    is_held_out,
+    make_and_use,
+    random_meaning,
+    random_plan,
+    route,
+    targets_in_turn,
+)
 from agent.language.tokens import MAX_WORDS, word_key, words
 from agent.language.vocabulary import known_words, plan_words
 from agent.policy.command_encoder import SLOTS
@@ -71,6 +81,16 @@ def _build_order(rng: Random) -> Meaning:
     return plan
 
 
+def _carried_over(rng: Random) -> Meaning:
+    """Later parts take their verb or their units from earlier ones, which is slow to learn."""
+    piece = rng.choice((targets_in_turn, route, route, division, make_and_use))
+    plan = piece(rng, EVERY_TYPE)
+    if piece is make_and_use and rng.random() < 0.6:
+        last = random_action(rng, EVERY_TYPE, rng.choice(GROUP_VERBS))
+        plan = (*plan, replace(last, who=Who.THEM, start=THEN))
+    return plan if is_coherent(plan) else plan[:1]
+
+
 def _no_order(rng: Random) -> Meaning:
     """These have few meanings and many wordings, so the encoder needs more than a policy does."""
     verbs = (Verb.UNKNOWN, Verb.CHAT, Verb.HAND_OVER, Verb.CANCEL)
@@ -78,9 +98,10 @@ def _no_order(rng: Random) -> Meaning:
 
 
 _SOURCES: dict[Callable[[Random], Meaning], float] = {
-    partial(random_meaning, plans=0.58): 81,
-    _build_order: 10,
-    _no_order: 8,
+    partial(random_meaning, plans=0.52): 68,
+    _build_order: 11,
+    _carried_over: 10,
+    _no_order: 10,
     _overlong: 0.7,
 }
 
