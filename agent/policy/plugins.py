@@ -44,6 +44,8 @@ def open_plugin(entry: EntryPoint) -> "Plugin":
 class Plugin:
     """Holds a plug-in to the protocol, since compiled code must never be given a stray array."""
 
+    free_play = True
+
     def __init__(self, entry: EntryPoint, executor: Any) -> None:  # noqa: ANN401
         self._entry, self._executor = entry, executor
         self.sha256 = _fingerprint(entry, map(Path, getattr(executor, "files", ())))

@@ -15,7 +15,15 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agent.policy.registry import ExecutorError, is_plugin, load_executor, load_plugin
+from agent.policy.registry import (
+    ExecutorError,
+    frozen_executor_file,
+    is_executor_file,
+    is_plugin,
+    load_executor,
+    load_plugin,
+)
+from game_server.live.protocols import Stateful
 from game_server.minirts.rules import DECISION_TICKS, RULES_VERSION
 from webapp.analysis.cohort import SCORED, Cohort
 from webapp.analysis.findings import Withheld
@@ -64,6 +72,10 @@ def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Base
         sha256 = _present_hash(path)
         if sha256 not in hashes:
             return Withheld("The checkpoint that played the games is no longer here.")
+        if is_plugin(path) and isinstance(load_plugin(str(path)), Stateful):
+            return Withheld(
+                "A plug-in that keeps state may call a service, and a report never does."
+            )
         weights: defaultdict[Scenario, float] = defaultdict(float)
         for game in own:
             weights[Scenario(game.seed, game.opponent)] += 1 / sizes[game.participant_id, executor]
@@ -78,6 +90,10 @@ def _present_hash(path: Path) -> str:
     if is_plugin(path):
         with suppress(ExecutorError):
             return load_plugin(str(path)).sha256
+    if is_executor_file(path):  # alone, its carrier plays, and the endpoint is never called
+        with suppress(ExecutorError):
+            return hashlib.sha256(frozen_executor_file(path)).hexdigest()
+        return "missing"
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else "missing"
 
 

@@ -84,6 +84,13 @@ def _check_origin(_context: click.Context, _option: click.Parameter, url: str | 
     help="How long a new free game is kept, as the front page says.",
 )
 @click.option(
+    "--calls-per-day",
+    type=click.IntRange(0, 100_000_000),
+    default=Settings.model_fields["calls_per_day"].default,
+    show_default=True,
+    help="The most calls to chat models in a day (UTC). Free play may make half of them.",
+)
+@click.option(
     "--redis",
     metavar="URL",
     envvar="GROUNDED_REDIS",

@@ -1,6 +1,5 @@
 """Files in a data folder: for their owner only, and on the disk before they are relied on."""
 
-import hashlib
 import os
 import stat
 import tempfile
@@ -34,13 +33,3 @@ def write_whole(path: Path, content: bytes) -> None:
         flush(unfinished)
         unfinished.replace(path)
     flush(path.parent)
-
-
-def store_checkpoint(folder: Path, source: Path) -> Path:
-    """Copy `source` into `folder`, named by the SHA-256 of what was copied."""
-    content = source.read_bytes()
-    folder.mkdir(mode=0o700, exist_ok=True)
-    copy = folder / f"{hashlib.sha256(content).hexdigest()}.safetensors"
-    write_whole(copy, content)
-    flush(folder.parent)
-    return copy

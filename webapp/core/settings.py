@@ -31,6 +31,7 @@ class Settings(BaseModel):
     signups_per_hour: int = 1000
     free_play: bool = True
     free_play_days: int = 30
+    calls_per_day: int = 10_000
     log_format: Literal["text", "json"] = "text"
     redis: str | None = None
     name: str = "local"  # among the servers that share a database: the host's name and the port

@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from agent.policy.registry import ExecutorError, LoadedExecutor, checkpoint_path, is_plugin
+from agent.policy.registry import (
+    ExecutorError,
+    LoadedExecutor,
+    carrier_path,
+    checkpoint_path,
+    is_executor_file,
+    is_plugin,
+)
 
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
@@ -20,7 +27,8 @@ class ExecutorCache:
     def current(self, world: str, name: str) -> LoadedExecutor:
         """What a name or path holds now. A study's copy must have the hash that it is named by."""
         path = checkpoint_path(name)
-        version = (world, name, None if is_plugin(name) else _version(path))
+        files = [path, carrier_path(path)] if is_executor_file(path) else [path]
+        version = (world, name, *(() if is_plugin(name) else map(_version, files)))
         if version not in self._by_file:
             loaded = self._load(world, name)
             if _SHA256.fullmatch(path.stem) and path.stem != loaded.sha256:

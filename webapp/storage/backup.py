@@ -12,7 +12,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from agent.policy import registry
-from webapp.core.files import flush, store_checkpoint, write_whole
+from webapp.core.executor_copies import copy_in, store_checkpoint
+from webapp.core.files import flush, write_whole
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
 from webapp.storage.columns import now
@@ -75,13 +76,17 @@ def _gather_checkpoints(
             if name not in own and (registry.is_plugin(name) or (shipped and not frozen)):
                 continue  # it comes with the installed software
             if name in frozen:
-                source = settings.checkpoints / f"{frozen[name]}.safetensors"
+                source = copy_in(settings.checkpoints, frozen[name])
             else:
                 source = settings.data / own.get(name, registry.checkpoint_path(name))
             if not (os.access(source, os.R_OK) and source.is_file()):
                 yield f"the executor {name} of {slug} is left out, since {source} cannot be read"
                 continue
-            stored = store_checkpoint(copy.checkpoints, source)
+            try:
+                stored = store_checkpoint(copy.checkpoints, source)
+            except registry.ExecutorError as error:
+                yield f"the executor {name} of {slug} is left out: {error}"
+                continue
             if name in frozen and stored.name != source.name:
                 yield f"the executor {name} of {slug} is left out, since {source} is damaged"
             elif name in own or not (shipped or frozen):

@@ -104,6 +104,8 @@ class Game(Base):
     pace: Mapped[Pace]
     autopilot_limit: Mapped[float | None]  # the share of its time that may be on it; None for any
     read_back: Mapped[bool | None] = mapped_column(default=True)  # whether readings are shown
+    reaction_seconds: Mapped[float] = mapped_column(default=0.0)  # it waits after each command
+    replies: Mapped[bool] = mapped_column(default=False)  # shown in a study; free play always does
 
     participant_id: Mapped[str | None] = mapped_column(_part_of("participants.id"))
     number: Mapped[int | None]  # among the participant's games, from 1
@@ -119,6 +121,8 @@ class Game(Base):
     clock_ratio: Mapped[float | None]  # achieved over nominal speed, pauses left out
     decisions: Mapped[int] = mapped_column(default=0)
     late_decisions: Mapped[int] = mapped_column(default=0)
+    overruns: Mapped[int] = mapped_column(default=0)  # answers later than the reaction time
+    executor_failed: Mapped[bool] = mapped_column(default=False)  # and so it was interrupted
     inference_ms: Mapped[float | None]  # mean over decisions
     paused_seconds: Mapped[float] = mapped_column(default=0.0)
     absences: Mapped[int] = mapped_column(default=0)  # hidden tabs and lost connections
@@ -179,6 +183,45 @@ class Order(Base):
     command_number: Mapped[int | None]  # the command in force; None on autopilot
     given: Mapped[dict[str, Any]]  # a GivenOrder
     description: Mapped[str]
+
+
+class Call(Base):
+    """A command as a chat model or a stateful plug-in heard it."""
+
+    __tablename__ = "calls"
+
+    game_id: Mapped[str] = mapped_column(_part_of("games.id"), primary_key=True)
+    command_number: Mapped[int] = mapped_column(primary_key=True)
+    prompt: Mapped[str | None]  # the messages, as JSON
+    answer: Mapped[str | None]  # the model's whole text
+    command: Mapped[str | None]  # passed on to be carried out
+    say: Mapped[str | None]
+    unreadable: Mapped[bool]
+    failure: Mapped[str | None]
+    seconds: Mapped[float]
+    prompt_tokens: Mapped[int | None]
+    answer_tokens: Mapped[int | None]
+    created_at: Mapped[datetime]
+
+
+class Reply(Base):
+    """An executor's reply that the player was shown."""
+
+    __tablename__ = "replies"
+
+    game_id: Mapped[str] = mapped_column(_part_of("games.id"), primary_key=True)
+    command_number: Mapped[int] = mapped_column(primary_key=True)
+    tick: Mapped[int]
+    text: Mapped[str | None]  # None: they were told that no answer came
+
+
+class CallCount(Base):
+    """Calls to chat models so far, in a day or a study. See webapp.play.calls."""
+
+    __tablename__ = "call_counts"
+
+    scope: Mapped[str] = mapped_column(primary_key=True)
+    calls: Mapped[int]
 
 
 class FrameChunk(Base):

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import DBAPIError
 
-from webapp.core.files import flush, store_checkpoint
+from webapp.core.executor_copies import store_checkpoint
+from webapp.core.files import flush
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
 from webapp.storage import audit, erasures
@@ -41,7 +42,8 @@ def restore(backup: Settings, target: Settings, lists: list[Path], actor: str) -
             erasures.add_to_list(ready.erasures, erased)
             with closing(open_data_folder(ready)) as database, database.write() as session:
                 audit.record(session, actor, erasures.RESTORE, None, str(backup.data))
-            for source in backup.checkpoints.glob("*.safetensors"):
+            copies = backup.checkpoints
+            for source in (*copies.glob("*.safetensors"), *copies.glob("*.toml")):
                 if store_checkpoint(target.checkpoints, source).name != source.name:
                     raise Refusal(f"{source} is damaged; put a whole copy there, or remove it")
             erasures.add_to_list(target.erasures, erased)

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
-from agent.policy.registry import ExecutorError, is_plugin
-from webapp.core.files import store_checkpoint
+from agent.policy.registry import ExecutorError, is_executor_file, is_plugin, load_plugin
+from game_server.live.protocols import Stateful
+from webapp.core.executor_copies import copy_in, store_checkpoint
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
 from webapp.games.spec import GameSpec
 from webapp.storage.models import Study
 from webapp.study.design import Design, design_of
+from webapp.study.waiting import USUAL_REACTION_SECONDS
 
 
 def checkpoint_file(settings: Settings, study: Study, executor: str) -> Path:
@@ -17,6 +19,15 @@ def checkpoint_file(settings: Settings, study: Study, executor: str) -> Path:
     if executor in study.checkpoints and not _is_code(design, executor):
         return _copy_of(settings, study.checkpoints[executor])
     return _source(settings, design, executor)
+
+
+def reaction_seconds(settings: Settings, study: Study, design: Design) -> float:
+    """For every executor of the study, in every condition. `design` is the participant's."""
+    if design.reaction_seconds is not None:
+        return design.reaction_seconds
+    files = (checkpoint_file(settings, study, name) for name in design_of(study).executors)
+    slow = any(is_executor_file(file) or _stateful_plugin(file) for file in files)
+    return USUAL_REACTION_SECONDS * slow
 
 
 def check_sources(settings: Settings, design: Design) -> dict[str, str]:
@@ -29,6 +40,8 @@ def check_sources(settings: Settings, design: Design) -> dict[str, str]:
         except Refusal as cause:
             field = "checkpoints" if name in design.checkpoints else "executors"
             raise Refusal(f"{field}: {cause}") from cause
+        if design.replies and not _can_reply(source):
+            raise Refusal(f"replies: {name} cannot reply, so showing replies would unblind it")
     return hashes
 
 
@@ -71,6 +84,16 @@ def verified_hash(path: Path, spec: GameSpec) -> str:
         raise Refusal(f"{path}: {error.strerror}") from error
 
 
+def _stateful_plugin(file: Path) -> Stateful | None:
+    plugin = load_plugin(str(file)) if is_plugin(file) else None
+    return plugin if isinstance(plugin, Stateful) else None
+
+
+def _can_reply(file: Path) -> bool:
+    plugin = _stateful_plugin(file)
+    return plugin.replies if plugin else is_executor_file(file)
+
+
 def _is_code(design: Design, executor: str) -> bool:
     return executor not in design.checkpoints and is_plugin(executor)
 
@@ -87,4 +110,4 @@ def _source(settings: Settings, design: Design, executor: str) -> Path:
 
 
 def _copy_of(settings: Settings, sha256: str) -> Path:
-    return settings.checkpoints / f"{sha256}.safetensors"
+    return copy_in(settings.checkpoints, sha256)

@@ -21,6 +21,7 @@ from webapp.study.page_design import FIRST_PAGE, LAST_PAGE, PageDesign
 from webapp.study.questions import Question
 from webapp.study.scales import Scale
 from webapp.study.stages import Stages
+from webapp.study.waiting import Waiting
 
 
 def _game(name: str) -> str:
@@ -30,7 +31,7 @@ def _game(name: str) -> str:
 
 
 def _is_path(entry: object) -> bool:
-    return isinstance(entry, str) and entry.strip().lower().endswith(".safetensors")
+    return isinstance(entry, str) and entry.strip().lower().endswith((".safetensors", ".toml"))
 
 
 def checkpoints_by_name(files: Iterable[tuple[str, object]]) -> dict[str, object]:
@@ -61,7 +62,7 @@ class CompletionCodes(Part):
     failed_check: Code = ""
 
 
-class Design(Treatment, Stages):
+class Design(Treatment, Stages, Waiting):
     """An empty default here stands for the game's own: see `defaults.for_game`."""
 
     title: Line

@@ -8,7 +8,7 @@ import pytest
 
 from agent.policy.registry import ExecutorError, checkpoint_path
 from tests.webapp.visitors import Visitor, rows
-from webapp.core.files import store_checkpoint
+from webapp.core.executor_copies import store_checkpoint
 from webapp.play.executor_cache import ExecutorCache
 from webapp.play.setup import load_executor
 from webapp.storage.models import Game

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from agent.policy import registry
 from agent.policy.registry import LoadedExecutor
-from game_server.live.protocols import Executor, Frame
+from game_server.live.protocols import Executor, Frame, Stateful
 from game_server.minirts.rules import COUNTER, DECISION_TICKS, RULES_VERSION, UnitType
 from webapp.games.minirts.summary import summarise
 from webapp.games.minirts.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, Tutorial
@@ -140,7 +140,9 @@ class MiniRTSSpec(GameSpec):
         seen, words = MiniRTS(0, opponent="idle").observe(), [LESSONS[0].command]
         PracticePartner(MEANINGS).decide(seen, words)
         for name in self.executor_names():
-            load(name).decide(seen, words)
+            executor = load(name)
+            if not isinstance(executor, Stateful):  # which may be out of reach, and cost money
+                executor.decide(seen, words)
 
     def browser_config(self) -> dict[str, Any]:
         from game_server.minirts.frames import rules_summary
