@@ -6,6 +6,7 @@ COMMANDS = (
     "compare",
     "demos",
     "eval",
+    "executor",
     "match",
     "obedience",
     "reproduce",

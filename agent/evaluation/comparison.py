@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from agent.commanders.base import Commander
 from agent.evaluation.protocol import MEDIUM, Opponent, play, wilson
+from agent.policy.batches import StatefulBatch, batched
 from game_server.live.protocols import Executor
 from game_server.minirts.rules import UNIT_CAP, OrderKind
 from game_server.minirts.state import Records
@@ -37,7 +38,7 @@ class Comparison:
     """While one executor plays, the others are asked what they would do in its place."""
 
     def __init__(self, executors: Mapping[str, Executor]) -> None:
-        self._executors = executors
+        self._executors = {name: batched(executor) for name, executor in executors.items()}
         self._wins: dict[str, Flags] = {}
         self._decisions: Counter[frozenset[str]] = Counter()
         self._same: Counter[frozenset[str]] = Counter()
@@ -53,17 +54,30 @@ class Comparison:
                 self._wins[name][number] = state["winner"] == 0
                 yield number
 
-    def decide(self, observations: Records, commands: Sequence[str | None]) -> Records:
-        orders = self._executors[self._playing].decide(observations, commands)
+    def decide_in(
+        self, games: Sequence[str], observations: Records, commands: Sequence[str | None]
+    ) -> Records:
+        orders = self._executors[self._playing].decide_in(games, observations, commands)
         rows = [row for row, text in enumerate(commands) if text is not None]
-        seen, texts, given = observations.take(rows), [commands[row] for row in rows], orders[rows]
         for name, other in self._executors.items():
-            if rows and name != self._playing:
-                theirs, pair = other.decide(seen, texts), frozenset((name, self._playing))
-                either = _acts(given) | _acts(theirs)
-                self._decisions[pair] += int(either.sum())
-                self._same[pair] += int((either & same_orders(given, theirs)).sum())
+            if name == self._playing:
+                continue
+            # One that remembers must see the hand-overs too, or a repeated command is not new.
+            asked = list(range(len(games))) if isinstance(other, StatefulBatch) else rows
+            if asked:
+                ids, texts = [games[row] for row in asked], [commands[row] for row in asked]
+                theirs = other.decide_in(ids, observations.take(asked), texts)
+                self._count(name, orders[rows], theirs.compress(np.isin(asked, rows)))
         return orders
+
+    def end(self, game: str, outcome: str | None) -> None:
+        for name, executor in self._executors.items():
+            executor.end(game, outcome if name == self._playing else None)
+
+    def _count(self, other: str, given: Records, theirs: Records) -> None:
+        pair, either = frozenset((other, self._playing)), _acts(given) | _acts(theirs)
+        self._decisions[pair] += int(either.sum())
+        self._same[pair] += int((either & same_orders(given, theirs)).sum())
 
     @property
     def win_rates(self) -> dict[str, float]:

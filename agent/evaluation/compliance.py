@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agent.commanders.paper import train_command
+from agent.policy.batches import batched
 from game_server.live.protocols import Executor
 from game_server.minirts.rules import SOLDIERS, OrderKind
 from game_server.minirts.state import Records
@@ -16,11 +17,16 @@ class Compliance:
     """Stands between an executor and its games, and counts the soldiers ordered under commands."""
 
     def __init__(self, executor: Executor) -> None:
-        self._executor = executor
+        self._executor = batched(executor)
         self.trained = self.as_told = 0
 
-    def decide(self, observations: Records, commands: Sequence[str | None]) -> Records:
-        orders = self._executor.decide(observations, commands)
+    def end(self, game: str, outcome: str | None) -> None:
+        self._executor.end(game, outcome)
+
+    def decide_in(
+        self, games: Sequence[str], observations: Records, commands: Sequence[str | None]
+    ) -> Records:
+        orders = self._executor.decide_in(games, observations, commands)
         training = (orders["kind"] == OrderKind.TRAIN) & np.isin(orders["what"], SOLDIERS)
         for row in np.flatnonzero(training).tolist():
             if (text := commands[row]) is not None:

@@ -10,9 +10,11 @@ from scipy.stats import binomtest
 
 from agent.commanders.base import Commander, Texts, by_rule, instruct
 from agent.commanders.paper import Insight, as_seen, build_order, enemy_of
+from agent.policy.batches import BatchExecutor, batched, game_ids
 from game_server.live.protocols import Executor
 from game_server.minirts.batch import Games, new_game
 from game_server.minirts.frames import TYPE_NAMES
+from game_server.minirts.game import OUTCOMES
 from game_server.minirts.players import Player, parse_player
 from game_server.minirts.rules import MAX_DECISIONS, NOTHING, UnitType
 from game_server.minirts.state import Record, Records, Script, join
@@ -57,7 +59,7 @@ class WinRate:
 
 
 def play(
-    executor: Executor,
+    executor: Executor | BatchExecutor,
     commander: Commander,
     games: int,
     seed: int,
@@ -65,17 +67,21 @@ def play(
     opponent: Opponent = MEDIUM,
 ) -> Iterator[tuple[int, Record]]:
     """Each game's number and last state, as it ends. Game n has the seed `seed` + n."""
+    player, ids = batched(executor), game_ids(games)
     for first in range(0, games, GAMES_AT_ONCE):
         numbers = list(range(first, min(first + GAMES_AT_ONCE, games)))
         batch = Games(join([opponent.game(seed, n) for n in numbers]))
         texts: Texts = [None] * len(numbers)
         for decision in range(1, decisions + 1):
             texts = instruct(batch, commander, numbers, texts)
-            batch.give(executor.decide(batch.observe(), texts))
+            batch.give(player.decide_in([ids[n] for n in numbers], batch.observe(), texts))
             batch.advance()
             over = batch.ended | (decision == decisions)
             if over.any():
-                yield from ((numbers[row], batch.state[row]) for row in np.flatnonzero(over))
+                for row in np.flatnonzero(over):
+                    outcome = OUTCOMES[int(batch.state["winner"][row])]
+                    player.end(ids[numbers[row]], outcome if batch.ended[row] else None)
+                    yield numbers[row], batch.state[row]
                 numbers, texts = list(compress(numbers, ~over)), list(compress(texts, ~over))
                 batch = Games(batch.state.compress(~over))
             if not numbers:

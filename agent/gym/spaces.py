@@ -1,6 +1,5 @@
 """The engine's observations and orders, as Gymnasium's spaces hold them."""
 
-import string
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from agent.commanders.base import Texts
-from agent.evaluation.episodes import MAX_COMMAND_LENGTH
+from agent.gym.commands import CommandSpace
 from agent.policy.actions import (
     ACTION_COUNT,
     ACTION_KIND,
@@ -37,7 +36,7 @@ def observation_space() -> spaces.Dict:
         return spaces.Box(-1, _LARGE, shape, np.float32)
 
     return spaces.Dict(
-        command=spaces.Text(MAX_COMMAND_LENGTH, min_length=0, charset=string.printable),
+        command=CommandSpace(),
         status=numbers(4),
         made=numbers(TYPE_COUNT),
         seen_types=spaces.MultiBinary(TYPE_COUNT),

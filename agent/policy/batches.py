@@ -1,5 +1,6 @@
 """Batches of named games, played without a clock by an executor of either protocol."""
 
+import secrets
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,12 @@ class BatchExecutor(Protocol):
         """A game starts when it is first named. A text that differs from its last is new."""
 
     def end(self, game: str, outcome: str | None) -> None: ...
+
+
+def game_ids(count: int) -> list[str]:
+    """New ones, since a service may still remember those of an earlier run."""
+    run = secrets.token_hex(6)
+    return [f"{run}-{number}" for number in range(count)]
 
 
 def batched(executor: Executor | BatchExecutor) -> BatchExecutor:

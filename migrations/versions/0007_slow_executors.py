@@ -23,7 +23,7 @@ def upgrade() -> None:
         "games", sa.Column("reaction_seconds", sa.Float(), nullable=False, server_default="0")
     )
     op.add_column("games", sa.Column("overruns", sa.Integer(), nullable=False, server_default="0"))
-    for flag in ("replies", "executor_failed"):
+    for flag in ("replies", "any_words", "executor_failed"):
         column = sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false())
         op.add_column("games", column)
     op.create_table(

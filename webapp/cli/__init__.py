@@ -19,7 +19,6 @@ COMMANDS = (
     "bench",
     "bots",
     "demos",
-    "executor",
     "export",
     "report",
     "restore",

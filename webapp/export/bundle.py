@@ -15,6 +15,7 @@ from webapp.analysis.findings import FIGURE_TYPES, FIGURES
 from webapp.analysis.latex import latex_table
 from webapp.core.settings import Settings
 from webapp.export.answer_tables import PAGES, QUESTIONNAIRES, SCALES, scale_rows
+from webapp.export.call_tables import CALLS, has_calls
 from webapp.export.codebook import Digest, codebook, data_package
 from webapp.export.csv_text import ROWS_AT_ONCE, csv_pieces
 from webapp.export.episodes import episode_lines
@@ -91,6 +92,8 @@ class _Bundle:
             yield table.file_name, self._csv(table, self._rows(table))
         scores = scale_rows(self._session, design_of(self._study), self._chosen)
         yield SCALES.file_name, self._csv(SCALES, scores)
+        if has_calls(self._session, self._chosen):
+            yield CALLS.file_name, self._csv(CALLS, self._rows(CALLS))
         yield "episodes.jsonl", episode_lines(self._session, self._chosen)
         if self._request.report:
             yield from self._report()

@@ -13,15 +13,15 @@ from webapp.storage.models import Command, Game, Order, Rating, Vote
 from webapp.storage.states import GameKind, GameStatus, Outcome, Pace, Reason, Source
 
 
-def _games(query: Query) -> Query:
+def games_in_order(query: Query) -> Query:
     return query.join(Game).order_by(Game.number)
 
 
 def _commands(query: Query) -> Query:
-    return _games(query).join(Command).order_by(Command.number)
+    return games_in_order(query).join(Command).order_by(Command.number)
 
 
-def _command_id(number: SQLColumnExpression[Any]) -> Column:
+def command_id(number: SQLColumnExpression[Any]) -> Column:
     source = Game.id + "-" + cast(number, Text)
     return Column("command_id", "string", "The game's id and the command's number.", source)
 
@@ -46,7 +46,7 @@ _KIND = Column(
     },
 )
 _EXECUTOR = Column("executor", "string", "The executor's name.", Game.executor)
-_IN_GAME = (*WHO, replace(_ID, refers_to="games"), _KIND, _EXECUTOR)
+IN_GAME = (*WHO, replace(_ID, refers_to="games"), _KIND, _EXECUTOR)
 _TEXT = Column("text", "string", "The command as typed.", Command.text, empty="to autopilot")
 _SOURCE = Column(
     "source",
@@ -64,7 +64,7 @@ GAMES = Table(
     "games",
     "One row for each game offered to a participant.",
     key=("game_id",),
-    rows=_games,
+    rows=games_in_order,
     columns=(
         _ID,
         *WHO,
@@ -152,6 +152,19 @@ GAMES = Table(
             "Decisions that missed their deadline, and so gave no order.",
             Game.late_decisions,
         ),
+        Column(
+            "reaction_seconds",
+            "number",
+            "The least time for which the game stood still after each command.",
+            Game.reaction_seconds,
+        ),
+        Column("overruns", "integer", "Commands answered later than that.", Game.overruns),
+        Column(
+            "executor_failed",
+            "boolean",
+            "The game was interrupted because its executor gave no answers.",
+            Game.executor_failed,
+        ),
         Column("paused_seconds", "number", "Paused with the player there.", Game.paused_seconds),
         Column("absences", "integer", "Hidden tabs and lost connections.", Game.absences),
         Column("absent_seconds", "number", "Their total length.", Game.absent_seconds),
@@ -171,8 +184,8 @@ COMMANDS = Table(
     key=("command_id",),
     rows=_commands,
     columns=(
-        _command_id(Command.number),
-        *_IN_GAME,
+        command_id(Command.number),
+        *IN_GAME,
         Column("command_number", "integer", "Within the game, from 1.", Command.number),
         Column("tick", "integer", "When it came into force.", Command.tick),
         _TEXT,
@@ -182,7 +195,7 @@ COMMANDS = Table(
             "boolean",
             "Whether any of its words is in the executors' vocabulary.",
             Command.recognised,
-            empty="to autopilot",
+            empty="to autopilot, or an executor of the study has no fixed vocabulary",
         ),
         Column(
             "read_back",
@@ -215,8 +228,8 @@ VOTES = Table(
     key=("command_id",),
     rows=lambda query: _commands(query).join(Vote),
     columns=(
-        replace(_command_id(Command.number), refers_to="commands"),
-        *_IN_GAME,
+        replace(command_id(Command.number), refers_to="commands"),
+        *IN_GAME,
         _TEXT,
         _SOURCE,
         Column("followed", "boolean", "Whether the participant saw it obeyed.", Vote.followed),
@@ -228,12 +241,12 @@ ORDERS = Table(
     "orders",
     "One row for each order that an executor gave to units.",
     key=("game_id", "order_number"),
-    rows=lambda query: _games(query).join(Order).order_by(Order.number),
+    rows=lambda query: games_in_order(query).join(Order).order_by(Order.number),
     columns=(
-        *_IN_GAME,
+        *IN_GAME,
         Column("order_number", "integer", "Within the game, from 1.", Order.number),
         replace(
-            _command_id(Order.command_number),
+            command_id(Order.command_number),
             description="The command in force.",
             empty="autopilot",
             refers_to="commands",
@@ -260,9 +273,9 @@ RATINGS = Table(
     "ratings",
     "One row for each game that was rated.",
     key=("game_id",),
-    rows=lambda query: _games(query).join(Rating),
+    rows=lambda query: games_in_order(query).join(Rating),
     columns=(
-        *_IN_GAME,
+        *IN_GAME,
         Column("obedience", "integer", "From 1 (least) to 5 (most).", Rating.obedience),
         Column("note", "string", "The participant's own note.", Rating.note, empty="none"),
         Column("rated_at", "datetime", "When the rating was saved.", Rating.created_at),

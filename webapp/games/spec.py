@@ -57,7 +57,8 @@ class Match:
     decision_ticks: int
     hurry_ticks: int  # a command brings the next decision forward at most once in this many
     rules_version: int
-    recognises: Callable[[str], bool]  # whether a command has a known word; alike for all executors
+    # Whether a command has a known word, or None if nobody can tell. Alike for all executors.
+    recognises: Callable[[str], bool | None]
     partner: protocols.Executor | None = None  # the tutorial's script
     needs_command: Callable[[], bool] = field(default=lambda: False)
     read: Callable[[str], Reading] = lambda text: Reading()

@@ -76,6 +76,7 @@ class GameSession:
             time.monotonic(),
             stepwise,
             lambda: match.needs_command() or autopilot.is_used_up(match.game.tick),
+            setup.listener,
         )
         if isinstance(setup.match.game, HumanGame):
             self._demonstration = Demonstration(room, setup.match.game)

@@ -12,7 +12,7 @@ from game_server.live.protocols import Frame
 from webapp.play.feed import Entry
 from webapp.play.result import result_entry
 from webapp.storage.columns import Base
-from webapp.storage.models import Command, FrameChunk, Game, Order, Vote
+from webapp.storage.models import Command, FrameChunk, Game, Order, Reply, Vote
 from webapp.storage.states import GameStatus
 
 Row = Mapping[Any, Any]  # by column name
@@ -41,6 +41,15 @@ def order_entry(row: Row) -> Entry:
         "tick": row["tick"],
         "text": row["description"],
         "order": row["given"],
+    }
+
+
+def reply_entry(row: Row) -> Entry:
+    return {
+        "kind": "reply",
+        "command": row["command_number"],
+        "tick": row["tick"],
+        "text": row["text"],
     }
 
 
@@ -80,13 +89,14 @@ def last_frame(session: Session, game_id: str, fog: bool) -> bytes | None:
 
 
 def stored_entries(session: Session, game: Game) -> list[Entry]:
-    """The whole log: commands and orders as they happened, then votes, then any result."""
+    """The whole log: commands, replies and orders as they happened, then votes, then any result."""
 
     def rows(table: type[Base]) -> Sequence[Row]:
         keyed = select(table).filter_by(game_id=game.id).order_by(*table.__table__.primary_key)
         return session.connection().execute(keyed).mappings().all()
 
-    entries = [*map(command_entry, rows(Command)), *map(order_entry, rows(Order))]
+    entries = [*map(command_entry, rows(Command)), *map(reply_entry, rows(Reply))]
+    entries += map(order_entry, rows(Order))
     entries.sort(key=_moment)
     entries += map(vote_entry, rows(Vote))
     if game.status in OVER:
@@ -97,7 +107,7 @@ def stored_entries(session: Session, game: Game) -> list[Entry]:
 
 
 def _moment(entry: Entry) -> tuple[int, float]:
-    """Within one tick, an order follows its own command and precedes the next."""
+    """Within one tick, a reply or an order follows its own command and precedes the next."""
     if entry["kind"] == "command":
         return entry["tick"], entry["number"]
     return entry["tick"], (entry["command"] or 0) + 0.5

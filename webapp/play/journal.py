@@ -18,7 +18,7 @@ from webapp.play.feed import Feed
 from webapp.play.recorder import Write
 from webapp.play.result import result_entry
 from webapp.storage.columns import now
-from webapp.storage.models import Command, FrameChunk, Game, Order
+from webapp.storage.models import Command, FrameChunk, Game, Order, Reply
 from webapp.storage.states import GameStatus, Outcome, Reason, Source
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ MEASURED = (
     "clock_ratio",
     "decisions",
     "late_decisions",
+    "overruns",
     "inference_ms",
     "paused_seconds",
     "absences",
@@ -108,6 +109,8 @@ class Journal:
                 self._order(event)
             case events.CommandGiven():
                 self._command(event)
+            case events.Replied():
+                self._reply(event)
             case events.DecisionMissed():
                 log.warning("Game %s: no decision in time at tick %d", self._game.id, event.tick)
             case events.Ended():
@@ -151,6 +154,12 @@ class Journal:
 
         self._submit(Write(self._game.id, Command, row, announce))
 
+    def _reply(self, event: events.Replied) -> None:
+        if self._game.participant_id is None or self._game.replies:
+            row = {"command_number": event.command, "tick": event.tick, "text": event.text}
+            announce = partial(self._feed.append, history.reply_entry(row))
+            self._submit(Write(self._game.id, Reply, row, announce))
+
     def _order(self, event: events.OrderGiven) -> None:
         self._orders += 1
         row = {
@@ -187,6 +196,7 @@ class Journal:
         reason = Reason(event.reason) if event.reason else None
         status = GameStatus.FINISHED if outcome else GameStatus.INTERRUPTED
         changes = {"status": status, "outcome": outcome, "reason": reason, "finished_at": now()}
+        changes["executor_failed"] = event.executor_failed
 
         def announce() -> None:
             try:

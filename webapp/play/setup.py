@@ -1,18 +1,21 @@
 """From a game's row to what its room needs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 from agent.policy.executor import NeuralExecutor
-from agent.policy.registry import LoadedExecutor
+from agent.policy.registry import LoadedExecutor, carrier_path, is_executor_file
 from game_server.live import protocols
+from webapp.core.executor_copies import copy_in
 from webapp.core.settings import Settings
 from webapp.games.registry import GAME_SPECS, game_spec
 from webapp.games.spec import Match
+from webapp.play.calls import CallLog
 from webapp.play.executor_cache import ExecutorCache
 from webapp.play.network_process import NetworkProcess, RemoteExecutor
+from webapp.play.slow_executors import start_stateful, without_notices
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind
 
@@ -25,6 +28,7 @@ class Setup:
     executor: protocols.Executor | None  # None where the player gives the orders
     timing: protocols.Timing
     provenance: dict[str, Any]  # columns of the game's row
+    listener: protocols.Listener | None = None
 
 
 def load_executor(world: str, executor: str) -> LoadedExecutor:
@@ -36,6 +40,7 @@ class Setups:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._calls = CallLog(settings)
         executors = self._executors = ExecutorCache(load_executor)
         for world, spec in GAME_SPECS.items():
             spec.warm_up(partial(executors.current, world))
@@ -44,25 +49,41 @@ class Setups:
 
     def prepare(self, row: Game, study_hashes: Collection[str] = ()) -> Setup:
         """`study_hashes` are those of the checkpoints that the row's study opened with."""
-        spec, speed = game_spec(row.world), self._settings.speed
-        provenance: dict[str, Any] = {"speed": speed}
+        spec = game_spec(row.world)
         if row.kind in (GameKind.TUTORIAL, GameKind.DEMONSTRATION):
             match = spec.new_match(row)
-            executor = match.partner
-        else:
-            name = row.checkpoint or row.executor
-            loaded = self._executors.current(row.world, name)
-            provenance["checkpoint_sha256"] = loaded.sha256
-            copies = (self._settings.checkpoints / f"{h}.safetensors" for h in sorted(study_hashes))
-            peers = (self._executors.current(row.world, str(copy)) for copy in copies)
-            match, executor = spec.match_for(row, loaded, peers)
-            # A plug-in might hang, so it stays here, on a thread of its own.
-            if isinstance(executor, NeuralExecutor):
-                executor = self._remote(f"{row.world} {loaded.sha256} {name}")
-        timing = protocols.Timing(
-            ticks_per_second=TICKS_PER_SECOND * speed,
+            return Setup(match, match.partner, self._timing(row, match), self._provenance(match))
+        name = row.checkpoint or row.executor
+        loaded = self._executors.current(row.world, name)
+        match, executor = spec.match_for(row, loaded, self._peers(row, study_hashes))
+        timing, listener = self._timing(row, match), None
+        if row.any_words or (isinstance(loaded, protocols.Stateful) and not row.participant_id):
+            match = without_notices(match)
+        if isinstance(loaded, protocols.Stateful):
+            listener, executor, timing = start_stateful(loaded, row, match, timing, self._calls)
+        # A plug-in might hang, so it stays here, on a thread of its own.
+        if isinstance(executor, NeuralExecutor):
+            weights = carrier_path(name) if is_executor_file(name) else name
+            executor = self._remote(f"{row.world} {executor.sha256} {weights}")
+        provenance = self._provenance(match) | {"checkpoint_sha256": loaded.sha256}
+        return Setup(match, executor, timing, provenance, listener)
+
+    def _peers(self, row: Game, study_hashes: Collection[str]) -> Iterator[LoadedExecutor]:
+        """The study's networks. A chat model counts as its carrier, and a plug-in has no copy."""
+        for sha256 in sorted(study_hashes):
+            copy = copy_in(self._settings.checkpoints, sha256)
+            if copy.exists():
+                weights = carrier_path(copy) if is_executor_file(copy) else copy
+                yield self._executors.current(row.world, str(weights))
+
+    def _timing(self, row: Game, match: Match) -> protocols.Timing:
+        return protocols.Timing(
+            ticks_per_second=TICKS_PER_SECOND * self._settings.speed,
             decision_ticks=match.decision_ticks,
             hurry_ticks=match.hurry_ticks,
             abandon_seconds=self._settings.abandon_seconds,
+            reaction_seconds=row.reaction_seconds or 0.0,
         )
-        return Setup(match, executor, timing, provenance | {"rules_version": match.rules_version})
+
+    def _provenance(self, match: Match) -> dict[str, Any]:
+        return {"speed": self._settings.speed, "rules_version": match.rules_version}

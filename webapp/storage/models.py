@@ -106,6 +106,8 @@ class Game(Base):
     read_back: Mapped[bool | None] = mapped_column(default=True)  # whether readings are shown
     reaction_seconds: Mapped[float] = mapped_column(default=0.0)  # it waits after each command
     replies: Mapped[bool] = mapped_column(default=False)  # shown in a study; free play always does
+    # Its study has an executor that may know words which the networks do not.
+    any_words: Mapped[bool] = mapped_column(default=False)
 
     participant_id: Mapped[str | None] = mapped_column(_part_of("participants.id"))
     number: Mapped[int | None]  # among the participant's games, from 1

@@ -10,7 +10,6 @@ from webapp.core.settings import Settings
 from webapp.games.spec import GameSpec
 from webapp.storage.models import Study
 from webapp.study.design import Design, design_of
-from webapp.study.waiting import USUAL_REACTION_SECONDS
 
 
 def checkpoint_file(settings: Settings, study: Study, executor: str) -> Path:
@@ -21,13 +20,10 @@ def checkpoint_file(settings: Settings, study: Study, executor: str) -> Path:
     return _source(settings, design, executor)
 
 
-def reaction_seconds(settings: Settings, study: Study, design: Design) -> float:
-    """For every executor of the study, in every condition. `design` is the participant's."""
-    if design.reaction_seconds is not None:
-        return design.reaction_seconds
+def has_slow_executor(settings: Settings, study: Study) -> bool:
+    """A chat model or a stateful plug-in, in any condition."""
     files = (checkpoint_file(settings, study, name) for name in design_of(study).executors)
-    slow = any(is_executor_file(file) or _stateful_plugin(file) for file in files)
-    return USUAL_REACTION_SECONDS * slow
+    return any(is_executor_file(file) or _stateful_plugin(file) for file in files)
 
 
 def check_sources(settings: Settings, design: Design) -> dict[str, str]:

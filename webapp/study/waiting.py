@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from webapp.storage.models import Game
 from webapp.study.fields import Part
 
 USUAL_REACTION_SECONDS = 4.0
@@ -12,3 +13,9 @@ class Waiting(Part):
     reaction_seconds: float | None = Field(default=None, ge=0, le=60)
     replies: bool = False
     max_calls: int | None = Field(default=None, ge=1, le=100_000_000)  # None: see play.calls
+
+    def apply_waiting(self, game: Game, slow_executor: bool) -> None:
+        """`slow_executor` says whether the study has one, and not whether it plays this game."""
+        usual = USUAL_REACTION_SECONDS * slow_executor
+        game.reaction_seconds = usual if self.reaction_seconds is None else self.reaction_seconds
+        game.replies, game.any_words = self.replies, slow_executor

@@ -9,6 +9,7 @@ from agent.evaluation.obedience.trace import Trace
 from agent.evaluation.obedience.trials import Family, Trial, play
 from agent.evaluation.protocol import wilson
 from agent.language.meaning import Verb
+from agent.policy.batches import batched, game_ids
 from agent.policy.executor import NeuralExecutor
 from agent.policy.parts import by_name
 from game_server.live.protocols import Executor
@@ -48,13 +49,20 @@ class DoNothing:
 
 def traces(executor: Executor, trials: Sequence[Trial]) -> Iterator[Trace]:
     for first in range(0, len(trials), TRIALS_AT_ONCE):
-        batch = trials[first:][:TRIALS_AT_ONCE]
-        yield from play(
-            batch,
-            lambda seen, rows, batch=batch: executor.decide(
-                seen, [batch[row].text for row in rows]
-            ),  # type: ignore[misc]
-        )
+        yield from _play_batch(executor, trials[first:][:TRIALS_AT_ONCE])
+
+
+def _play_batch(executor: Executor, trials: Sequence[Trial]) -> list[Trace]:
+    """To an executor that keeps state, each trial is a game of its own."""
+    player, ids = batched(executor), game_ids(len(trials))
+
+    def decide(seen: Records, rows: list[int]) -> Records:
+        return player.decide_in([ids[r] for r in rows], seen, [trials[r].text for r in rows])
+
+    played = play(trials, decide)
+    for game in ids:
+        player.end(game, None)
+    return played
 
 
 def _passes(executor: Executor, trials: Sequence[Trial]) -> int:

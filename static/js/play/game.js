@@ -7,7 +7,7 @@ import { Composer } from "./composer.js";
 import { Connection } from "./connection.js";
 import { part, setText } from "./dom.js";
 import { Lessons } from "./lessons.js";
-import { Log, warningFor } from "./log.js";
+import { Log, NO_ANSWER, warningFor } from "./log.js";
 import { showResult } from "./result.js";
 import { gameStatus } from "./status.js";
 
@@ -127,6 +127,8 @@ function react(entry) {
     const warning = warningFor(entry, config);
     if (warning) announcer.say(warning);
     if (entry.recognised) lessons?.heard(entry.text);
+  } else if (entry.kind === "reply") {
+    announcer.say(entry.text === null ? NO_ANSWER : `Reply: ${entry.text}`);
   } else if (entry.kind === "vote") {
     announcer.say(`Vote saved: ${entry.followed ? "followed" : "not followed"}`);
   }

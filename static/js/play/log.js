@@ -1,7 +1,8 @@
-/** @import { CommandEntry, Config, Entry } from "./types.js" */
+/** @import { CommandEntry, Config, Entry, ReplyEntry } from "./types.js" */
 
 import { clockTime, element, part, setText } from "./dom.js";
 
+export const NO_ANSWER = "No answer came, so this command was not carried out.";
 const FOLLOW_PIXELS = 40; // scrolled up further than this, the reader is left where they are
 
 /** @type {(command: CommandEntry, config: Config) => string} Empty if there is none. */
@@ -84,6 +85,7 @@ export class Log {
     for (const entry of entries) {
       if (entry.kind === "command") this.#addCommand(entry);
       else if (entry.kind === "order") this.#addOrder(entry.text);
+      else if (entry.kind === "reply") this.#addReply(entry);
       else if (entry.kind === "vote") this.showVote(entry.command, entry.followed, true);
       else this.#close("until the end");
     }
@@ -141,6 +143,12 @@ export class Log {
     }
     this.commands.push(command);
     this.#insert(command.number, item);
+  }
+
+  /** @param {ReplyEntry} reply */
+  #addReply({ command, text }) {
+    const line = part(this.#items.get(command), text === null ? "warning" : "reply");
+    Object.assign(line, { hidden: false, textContent: text ?? NO_ANSWER });
   }
 
   /** @param {string} text */

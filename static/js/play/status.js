@@ -61,6 +61,9 @@ export function gameStatus(config, { link, holds, place, over, closing }, openin
     if (config.lessons.length) return { ...ready, slight: true };
     return { ...ready, ...opening, ...(config.autopilotLimit === null ? {} : { button: "" }) };
   }
+  if (holds.includes("thinking") && !holds.includes("pause")) {
+    return { status: "Thinking", tone: "", title: "Thinking… The game waits", slight: true };
+  }
   if (holds.includes("pause")) return paused("Paused", { caveat: limit, slight: true });
   if (holds.includes("typing")) return paused("Paused while you type", { slight: true });
   if (holds.includes("command")) {

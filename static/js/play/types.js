@@ -8,11 +8,12 @@
  *   not_understood: string[]}} CommandEntry
  * @typedef {{kind: "order", command: number | null, tick: number, text: string,
  *   order: Order}} OrderEntry
+ * @typedef {{kind: "reply", command: number, tick: number, text: string | null}} ReplyEntry
  * @typedef {{kind: "vote", id: string, command: number, followed: boolean}} VoteEntry
  * @typedef {{kind: "result", outcome: string | null, reason: string | null, tick: number,
  *   headline: string, cause: string, tips: string[],
  *   armies: Record<string, number>[] | null}} ResultEntry
- * @typedef {CommandEntry | OrderEntry | VoteEntry | ResultEntry} Entry
+ * @typedef {CommandEntry | OrderEntry | ReplyEntry | VoteEntry | ResultEntry} Entry
  * @typedef {{first: number, entries: Entry[], frame?: string | null, holds?: string[],
  *   place?: number}} Update
  * @typedef {{id: string | null, code: string, message: string}} Refusal

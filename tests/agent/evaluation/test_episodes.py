@@ -20,7 +20,7 @@ def play(tmp_path, text, status=0):
 
 
 def test_frames_follow_the_commands_and_show_the_whole_field(tmp_path):
-    second = DRAGON | {"id": 2, "steps": 0}
+    second = DRAGON | {"id": 2, "steps": 0, "commands": DRAGON["commands"][:1]}
     first, other = play(tmp_path, f"\ufeff{json.dumps(DRAGON)}\r\n\r\n{json.dumps(second)}")
     frames = first["frames"]
     assert (first["id"], first["outcome"], len(frames)) == ("a", "unfinished", 41)
@@ -43,6 +43,7 @@ def test_case_spaces_and_punctuation_do_not_change_a_command(tmp_path):
     [
         ({"opponent": "hard"}, "opponent: unknown player 'hard'"),
         ({"steps": -1}, "steps: "),
+        ({"steps": 30}, "commands.1.step: no decision follows step 30"),
         ({"seeds": 1}, "seeds: "),
         ({"commands": [{"step": 0, "text": " "}]}, "commands.0.text: a command is empty"),
         ({"commands": [{"step": 0, "text": "x" * 201}]}, "at most 200"),
