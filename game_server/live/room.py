@@ -92,6 +92,7 @@ class Room:
         self._reaction: _Reaction | None = None
         self._unsent_hearing: Hearing | None = None
         self._unheard_in_a_row = 0
+        self._last_heard = 0  # the number of the newest command that the listener has answered
 
         self._shown: Shown | None = None
         self._ordered_unseen = False
@@ -150,7 +151,13 @@ class Room:
     def heard(self, hearing: Hearing, answer: Answer) -> None:
         """Take the listener's answer, unless a newer command has replaced that one."""
         reaction = self._reaction
-        if reaction is None or hearing is not reaction.hearing:
+        if not answer.failure:
+            self._last_heard = max(self._last_heard, hearing.number)
+        if reaction is None or reaction.hearing is None:
+            return
+        if hearing is not reaction.hearing:
+            # Otherwise a player who keeps repeating a command would wait for ever.
+            self._unheard_in_a_row += bool(answer.failure) and hearing.number > self._last_heard
             return
         reaction.hearing, reaction.answer = None, answer
         if (words := in_force_after(answer, self._command)) is not None:
@@ -199,7 +206,7 @@ class Room:
             return
         if outcome:
             self.begin()
-        if outcome and self._raised and not self.measures.answers:  # there is nothing to score
+        if outcome and self._never_answered:  # there is nothing to score
             outcome, reason, executor_failed = None, None, True
         self.ended, self.outcome = True, outcome
         try:
@@ -254,6 +261,14 @@ class Room:
     def _executor_failed(self) -> bool:
         limit = MAX_MISSED_SLOWLY if self._timing.patient else MAX_MISSED
         return self._missed_in_a_row >= limit or self._unheard_in_a_row >= self._timing.max_unheard
+
+    @property
+    def _never_answered(self) -> bool:
+        reaction = self._reaction
+        overdue = reaction and reaction.hearing and self._now > reaction.until
+        if overdue and not self._last_heard:
+            return True
+        return self._raised and not self.measures.answers
 
     def _take_up(self, text: str | None) -> None:
         timing = self._timing

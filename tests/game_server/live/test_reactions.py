@@ -104,6 +104,23 @@ def test_commands_that_go_unheard_are_announced_and_then_interrupt_the_game(coun
     assert (ended.outcome, ended.executor_failed) == (None, True)
 
 
+def test_repeating_a_command_does_not_hide_that_none_is_heard(counting):
+    table = Table(counting(), hears_in=200, max_unheard=1)
+    table.hear = lambda text: Answer(failure="down")
+    table.say("go", 150)
+    table.say("go", 50)
+    assert table.all(Ended) == [Ended(0, None, None, executor_failed=True)]
+
+
+@pytest.mark.parametrize(("waited", "outcome"), [(100, "loss"), (150, None)])
+def test_giving_up_on_an_executor_that_never_answered_is_no_loss(counting, waited, outcome):
+    table = Table(counting(), hears_in=10_000, reaction_seconds=2)
+    table.say("go", waited)
+    table.turn((table.room.end, "loss", "resigned"))
+    (ended,) = table.all(Ended)
+    assert (ended.outcome, ended.executor_failed) == (outcome, outcome is None)
+
+
 def test_a_patient_game_loses_no_decision_to_a_slow_executor(counting):
     table = Table(counting(), decides_in=128, patient=True, deadline_seconds=3)
     table.say("go", 600)
