@@ -39,20 +39,22 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     page.get_by_label("Scored games").fill("0")
     page.get_by_label("Target size", exact=True).fill("12")
     page.get_by_label("Who may start").select_option("invitation")
-    page.get_by_role("button", name="Remove").last.click()
+    press("Remove question 3")
+    expect(page.get_by_role("button", name="Add a question", exact=True)).to_be_focused()
     press("Add a question")
-    question = page.locator(".question").last
-    question.get_by_label("Question", exact=True).fill("Which hand do you type with?")
+    question = page.get_by_role("group", name="Question 3")
+    question.get_by_label("Wording").fill("Which hand do you type with?")
     question.get_by_label("Id in the data").fill("hand")
     question.get_by_label("Answered by").select_option("choice")
-    question.get_by_label("Needs an answer").select_option("no")
-    question.get_by_label("Options").fill("Left")
+    question.get_by_text("More options").click()
+    question.get_by_label("Needs an answer").uncheck()
+    question.get_by_label("Options", exact=True).fill("Left")
     expected_errors.append("status of 400")
     press("Save design")
     expect(page.get_by_role("alert")).to_contain_text(
         "Question 3, Options: a choice needs at least two"
     )
-    question.get_by_label("Options").fill("Left\nRight")
+    question.get_by_label("Options", exact=True).fill("Left\nRight")
     press("Save design")
     expect(page.locator("#duration")).to_have_text("11 min")
     assert page.locator("#power").inner_text() != power_before

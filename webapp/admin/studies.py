@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from webapp.admin.census import take_census
-from webapp.admin.design_form import explain
+from webapp.admin.design_form.wording import explain
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
 from webapp.games.registry import DEFAULT_GAME, GAME_SPECS
@@ -16,7 +16,7 @@ from webapp.play.lobby import lobby
 from webapp.storage.database import database
 from webapp.storage.models import Study
 from webapp.storage.states import ParticipantKind, StudyStatus
-from webapp.study import catalogue
+from webapp.study import catalogue, pictures
 from webapp.study.catalogue import study_or_404
 from webapp.study.checkpoints import check_sources
 from webapp.study.design import Design, anchored, design_of, parse_design
@@ -48,12 +48,13 @@ def create() -> ResponseReturnValue:
     with database().read() as session:
         source, _, world = request.form.get("source", "").partition(":")
         blank = {"world": world or DEFAULT_GAME.name}
-        fields = study_or_404(session, source).design if source else blank
+        original = study_or_404(session, source) if source else None
+    fields = original.design if original else blank
     try:
         design = parse_design(fields | {"title": request.form.get("title", "")})
-        return _create(request.form.get("slug", ""), design)
+        return _create(request.form.get("slug", ""), design, original)
     except Refusal as refusal:
-        return home(explain(refusal).sentence), 400
+        return home(explain(refusal, {}).sentence), 400
 
 
 @blueprint.post("/import")
@@ -105,11 +106,14 @@ def preview(slug: str) -> ResponseReturnValue:
         earlier = find_participant(session, study_or_404(session, slug), arrival)
     if earlier:
         erase(database(), earlier.id, actor(), lobby().discard)
-    return redirect(url_for("preview.page", slug=slug), 303)
+    condition = request.form.get("condition")
+    return redirect(url_for("preview.page", slug=slug, condition=condition), 303)
 
 
-def _create(slug: str, design: Design) -> ResponseReturnValue:
+def _create(slug: str, design: Design, original: Study | None = None) -> ResponseReturnValue:
     with database().write() as session:
         study = catalogue.create_study(session, slug, design, actor())
+        if original:
+            pictures.copy_all(session, original, study)
     flash("The study has been created as a draft.")
     return redirect(url_for("designing.page", slug=study.slug), 303)

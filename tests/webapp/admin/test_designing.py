@@ -20,8 +20,8 @@ FORM = {
     "recruitment": "open",
     "opponents": "idle, simple:archer",
 }
-QUESTION = {f"question.{name}": "" for name in ("options", "low", "high", "required", "expected")}
-QUESTION |= {"question.id": "q", "question.text": "Why?", "question.kind": "scale"}
+QUESTION = {"questions": "", "questions.1": "", "questions.1.id": "q"}
+QUESTION |= {"questions.1.text": "Why?", "questions.1.kind": "scale"}
 
 
 def stored(server, slug):
@@ -54,8 +54,8 @@ def test_a_wrong_field_is_named_and_the_rest_of_the_form_is_kept(researcher):
         ({"primary_outcome": "win_rate"}, "Primary outcome: a win rate needs 1 or more scored"),
         ({"recruitment": "prolific"}, "Code when completed: Prolific needs"),
         ({"exclusions.min_commands": -1}, "Exclude below this many commands: should be"),
-        (QUESTION | {"question.id": "a b"}, "Question 1, Id in the data: "),
-        (QUESTION | {"question.expected": "6"}, "Question 1, Right answer: must be one of"),
+        (QUESTION | {"questions.1.id": "a b"}, "Question 1, Id in the data: "),
+        (QUESTION | {"questions.1.expected": "6"}, "Question 1, Right answer: must be one of"),
     ]:
         answer = researcher.post(f"/studies/{slug}/design", **FORM | wrong)
         assert answer.status_code == 400
@@ -94,8 +94,8 @@ def test_opening_freezes_only_the_design_that_is_on_the_screen(server, researche
         ({"seen": earlier}, 409),
         ({"target_size": 11}, 409),
         ({"executors": ["red", "bc"]}, 409),
-        ({"question.required": "yes"}, 409),
-        ({"exclusions.failed_check": "yes"}, 409),
+        ({"questions.1.required": "no"}, 409),
+        ({"exclusions.failed_check": "no"}, 409),
         ({"freeze": None}, 400),
     ]:
         assert researcher.post(path, **opening | change).status_code == status, change

@@ -142,7 +142,8 @@ def forms(server, researcher):
         form = visitor.page.forms[name]
         found.append((visitor.http, form.action, form.fields | fields))
     question = ["id", "text", "kind", "options", "low", "high", "required", "expected"]
-    design = FORM | {"checkpoints": ""} | {f"question.{name}": "scale" for name in question}
+    design = FORM | {"checkpoints": "", "questions": "", "questions.1": ""}
+    design |= {f"questions.1.{name}": "scale" for name in question}
     for path, fields in [
         (f"/s/{slug}/withdraw", {"code": ""}),
         ("/admin/studies", {"title": "", "slug": "", "source": ""}),
