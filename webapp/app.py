@@ -15,6 +15,7 @@ from webapp.storage.schema import open_data_folder
 from webapp.study.routes import init_study
 from webapp.web.errors import init_errors
 from webapp.web.guards import init_guards, limit_addresses
+from webapp.web.language import init_language
 from webapp.web.monitoring import init_monitoring
 
 
@@ -32,6 +33,7 @@ def create_app(settings: Settings) -> Flask:
 
     init_monitoring(app)  # first, so that it times requests that a guard refuses
     init_guards(app)
+    init_language(app)
     init_errors(app)
     init_study(app)
     init_admin(app)

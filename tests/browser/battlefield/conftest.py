@@ -7,6 +7,7 @@ from werkzeug.serving import make_server
 
 from tests.browser.battlefield.stage import Stage
 from webapp.core.paths import STATIC
+from webapp.web.language import init_language
 
 PAGE = """{% extends "base.html" %}
 {% block content %}<input aria-label="Command"><div id="board"></div>{% endblock %}"""
@@ -16,6 +17,7 @@ PAGE = """{% extends "base.html" %}
 def stage_url():
     """The site's own files under a strict security policy, with no database or executors."""
     app = Flask("webapp", static_folder=STATIC, static_url_path="/static")
+    init_language(app)
     headers = {"Content-Security-Policy": "default-src 'self'"}
     app.add_url_rule("/", "stage", lambda: (render_template_string(PAGE), headers))
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
