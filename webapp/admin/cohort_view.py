@@ -16,7 +16,7 @@ from webapp.storage.database import database
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind
 from webapp.study.catalogue import study_or_404
-from webapp.study.design import design_of
+from webapp.study.design import design_of, stamp
 
 # After this long a page is sent with what there is, and its script fetches the rest.
 PATIENCE_SECONDS = 0.5
@@ -68,7 +68,7 @@ class CohortView:
         self, name: str, job: Callable[[], A], key: Hashable = (), *, wait: bool = False
     ) -> Answer[A] | None:
         """Perhaps out of date, but never with anyone who has since been erased or excluded."""
-        key = (self.cohort, design_of(self.study).executors, key)
+        key = (self.cohort, stamp(self.study), key)
         patience = None if wait else PATIENCE_SECONDS
         answer = worker(name).newest(key, job, self.since, patience)
         if not self._may_show(answer):

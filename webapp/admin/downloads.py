@@ -1,4 +1,4 @@
-"""Downloads of a study's data. Each is entered in the log."""
+"""Downloads. Each that holds participants' data is entered in the log."""
 
 from flask import Response, abort, request
 
@@ -6,6 +6,7 @@ from webapp.core.settings import settings
 from webapp.export.bundle import Request
 from webapp.export.delivery import stream_archive
 from webapp.export.episodes import episode_lines
+from webapp.export.preregistration import design_json, preregistration
 from webapp.storage import audit
 from webapp.storage.database import database
 from webapp.storage.models import Game, Participant
@@ -41,6 +42,21 @@ def episode(slug: str, game_id: str) -> Response:
             abort(404, "This study has no such practice or scored game that has begun.")
         audit.record(session, actor(), "export", study.slug, f"episode of game {game_id}")
     return _attachment(Response(lines, mimetype="application/jsonl"), f"{game_id}.jsonl")
+
+
+@blueprint.get("/studies/<slug>/preregistration.md")
+def preregistration_file(slug: str) -> Response:
+    with database().read() as session:
+        study = study_or_404(session, slug)
+    text = preregistration(study)
+    return _attachment(Response(text, mimetype="text/markdown"), "preregistration.md")
+
+
+@blueprint.get("/studies/<slug>/design.json")
+def design_file(slug: str) -> Response:
+    with database().read() as session:
+        content = design_json(study_or_404(session, slug))
+    return _attachment(Response(content, mimetype="application/json"), "design.json")
 
 
 def _attachment(response: Response, name: str) -> Response:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from flask import Response, abort
+from flask import Response, abort, request
 
 from webapp.admin.cohort_view import CohortView, worker
-from webapp.analysis import jobs
+from webapp.analysis import jobs, plan_wording
 from webapp.analysis.findings import ALPHA, FIGURE_TYPES, FIGURES
 from webapp.core.settings import settings
 from webapp.web.access import admin_blueprint
@@ -28,6 +28,7 @@ def page(slug: str) -> str:
         playing_alone=scored and not view.is_fresh(alone),
         figures=FIGURES,
         alpha=ALPHA,
+        plan_wording=plan_wording,
     )
 
 
@@ -39,7 +40,10 @@ def figure(slug: str, name: str, suffix: str) -> Response:
     answer = view.newest("results", partial(jobs.analysis, settings(), view.cohort), wait=True)
     if answer is None:
         abort(409, "The participants changed while the figure was drawn. Reload to draw it again.")
-    drawing = worker("results").run(partial(jobs.figure, answer.value, name, suffix))
+    results = dict(enumerate(answer.value.sets)).get(request.args.get("set", 0, type=int))
+    if results is None or name not in results.figures:
+        abort(404, "This study has no such figure.")
+    drawing = worker("results").run(partial(jobs.figure, answer.value, results, name, suffix))
     response = Response(drawing, mimetype=FIGURE_TYPES[suffix])
     # As an attachment it still shows in an <img>, and is never opened as a page of this site.
     response.headers.set("Content-Disposition", "attachment", filename=f"{name}.{suffix}")

@@ -29,6 +29,7 @@ from webapp.analysis.cohort import SCORED, Cohort
 from webapp.analysis.findings import Withheld
 from webapp.core.settings import Settings
 from webapp.storage.models import Game, Participant, Study
+from webapp.study.analysis_plan import executor_sets
 from webapp.study.checkpoints import checkpoint_file
 from webapp.study.design import design_of
 from webapp.study.schedule import Scenario
@@ -44,18 +45,20 @@ class NoCommand:
 Baselines = dict[str, NoCommand | Withheld]  # by executor
 
 
-def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Baselines:
+def read_baselines(
+    session: Session, cohort: Cohort, settings: Settings
+) -> dict[tuple[str, ...], Baselines]:
+    """For each set of executors that a participant can meet."""
     study = session.get_one(Study, cohort.study_id)
     keys = (Game.executor, Game.seed, Game.opponent, Game.rules_version, Game.checkpoint_sha256)
-    query = select(*keys, Game.participant_id).join(Participant).where(cohort.counted, SCORED)
-    games = session.execute(query).all()
+    query = select(*keys, Game.participant_id, Participant.executors).join(Participant)
+    games = session.execute(query.where(cohort.counted, SCORED)).all()
     # As in the win rate: only people who played every executor count, and each counts once.
     sizes = Counter((game.participant_id, game.executor) for game in games)
-    executors = design_of(study).executors
-    games = [game for game in games if all(sizes[game.participant_id, e] for e in executors)]
+    games = [g for g in games if all(sizes[g.participant_id, e] for e in g.executors.split())]
 
-    def baseline(executor: str) -> NoCommand | Withheld:
-        own = [game for game in games if game.executor == executor]
+    def baseline(executor: str, among: set[str]) -> NoCommand | Withheld:
+        own = [g for g in games if g.executor == executor and set(g.executors.split()) == among]
         spec = design_of(study).game
         if not spec.has_autopilot:
             return Withheld(f"In {spec.title} nothing moves without a command.")
@@ -83,7 +86,10 @@ def read_baselines(session: Session, cohort: Cohort, settings: Settings) -> Base
         win_rate = fsum(weights[each] for each in won) / fsum(weights.values())
         return NoCommand(win_rate, len(weights), len(won))
 
-    return {executor: baseline(executor) for executor in executors}
+    return {
+        executors: {executor: baseline(executor, set(executors)) for executor in executors}
+        for executors in executor_sets(design_of(study))
+    }
 
 
 def _present_hash(path: Path) -> str:

@@ -20,9 +20,7 @@ from webapp.analysis.significance import (
     friedman_statistic,
     signed_rank_test,
 )
-from webapp.analysis.tally import Floats
-
-_DECIMALS = 9  # rounding error must not break ties, as 2/3 - 1/3 against 1 - 2/3 would
+from webapp.analysis.tally import Floats, rounded
 
 
 def complete_rows(values: Floats) -> Floats:
@@ -36,7 +34,7 @@ def compare(values: Floats, names: Sequence[str]) -> Comparison | Withheld:
     people, columns = values.shape
     if people < MIN_PARTICIPANTS:
         return too_few(people)
-    ranks = centred_ranks(np.round(values, _DECIMALS))
+    ranks = centred_ranks(rounded(values))
     if not ranks.any():
         return Withheld("Every participant's values are all tied, so there is nothing to test.")
     chi_square = float(friedman_statistic(ranks))
@@ -66,8 +64,8 @@ def _pairs(values: Floats, names: Sequence[str]) -> tuple[Pair, ...]:
         (names[a], names[b]): values[:, a] - values[:, b]
         for a, b in combinations(range(len(names)), 2)
     }
-    rounded = {pair: np.round(gaps, _DECIMALS) for pair, gaps in differences.items()}
-    tests = {pair: signed_rank_test(gaps) for pair, gaps in rounded.items() if gaps.any()}
+    tidy = {pair: rounded(gaps) for pair, gaps in differences.items()}
+    tests = {pair: signed_rank_test(gaps) for pair, gaps in tidy.items() if gaps.any()}
     # A pair that always ties stays in the family, with p = 1.
     adjusted = holm([tests[pair][1] if pair in tests else 1.0 for pair in differences])
     return tuple(

@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter
 
 from webapp.analysis.cohort import WARNINGS
 from webapp.analysis.findings import Analysis, Estimate, Measure, Results
-from webapp.analysis.wording import counted, executor_title
+from webapp.analysis.wording import counted, executor_title, in_conditions
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#f0e442", "#999999")
@@ -20,17 +20,19 @@ _INK = "#1d2733"
 _METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def draw(analysis: Analysis, name: str, file_format: str) -> bytes:
-    """`name` is one of `findings.FIGURES`."""
+def draw(analysis: Analysis, results: Results, name: str, file_format: str) -> bytes:
+    """`results` is one of the analysis's sets, and `name` one of its figures."""
     # Type 42 embeds TrueType fonts: many publishers refuse the default, Type 3.
     with mpl.rc_context({"font.size": 9, "pdf.fonttype": 42, "svg.hashsalt": "grounded"}):
-        scale = max(1, len(analysis.results.executors) / 4)
+        scale = max(1, len(results.executors) / 4)
         figure = Figure(figsize=(4.6 * scale, 3 * scale**0.5), layout="constrained")
         axes = figure.subplots()
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", color="#e4e4e4")
         axes.set_axisbelow(True)
-        _DRAWINGS[name](axes, analysis.results)
+        _DRAWINGS[name](axes, results)
+        if len(analysis.sets) > 1:
+            figure.supxlabel(f"Participants {in_conditions(results.conditions)}", fontsize=9)
         if warning := WARNINGS.get(analysis.kind):
             figure.suptitle(warning, color="#b02a22", fontsize=9, fontweight="bold")
         file = io.BytesIO()

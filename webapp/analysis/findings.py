@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from webapp.storage.states import GameKind, ParticipantKind
+from webapp.study.analysis_plan import Conditions, Hypothesis, Outcome
 
 CONFIDENCE = 0.95
 ALPHA = 0.05
@@ -30,6 +31,16 @@ class PValueMethod(StrEnum):
     EXACT = auto()
     PERMUTATION = auto()  # a seeded sample of PERMUTATIONS
     ASYMPTOTIC = auto()
+
+
+class Method(StrEnum):
+    PAIRED_T = auto()
+    WELCH_T = auto()
+    SIGN = auto()
+    FISHER = auto()
+    FRIEDMAN = auto()
+    WELCH_ANOVA = auto()
+    PILLAI = auto()
 
 
 @dataclass(frozen=True)
@@ -109,24 +120,30 @@ class FirstMet:
 
 @dataclass(frozen=True)
 class Results:
-    """Measures are by executor, in the order of `executors`, except `by_position`."""
+    """About everyone who met one set of executors.
+
+    Measures are by executor, in the order of `executors`, except `by_position`. What the design
+    does not ask for, such as a ranking, is None or left out.
+    """
 
     executors: tuple[str, ...]
-    participants: int  # who count in at least one outcome
+    conditions: Conditions  # pooled here
     outcomes: tuple[Measure, ...]  # rank, win_rate, vote_share, rating
+    scales: tuple[Measure, ...]
     rank_shares: tuple[Measure, ...]  # one for each rank
-    strengths: Measure | Withheld
+    strengths: Measure | Withheld | None
     votes_by_source: tuple[Measure, ...]
     autopilot: Measure  # in scored games
     practice_autopilot: Measure
-    by_position: tuple[Measure, ...]
-    first_met: FirstMet | Withheld
+    by_position: tuple[Measure, ...]  # mean rank, share ranked first, win rate
+    first_met: FirstMet | Withheld | None
 
     @property
     def measures(self) -> tuple[Measure, ...]:
         strengths = [self.strengths] if isinstance(self.strengths, Measure) else []
         return (
             *self.outcomes,
+            *self.scales,
             *self.rank_shares,
             *strengths,
             *self.votes_by_source,
@@ -135,8 +152,89 @@ class Results:
             *self.by_position,
         )
 
+    @property
+    def figures(self) -> list[str]:
+        of_ranks = ("rank_shares", "position")
+        return [name for name in FIGURES if self.rank_shares or name not in of_ranks]
+
     def outcome(self, key: str) -> Measure:
         return next(measure for measure in self.outcomes if measure.key == key)
+
+    def participants(self, key: str) -> int:
+        """Behind an outcome, or 0 if the design lacks it."""
+        return sum(measure.participants for measure in self.outcomes if measure.key == key)
+
+
+@dataclass(frozen=True)
+class Finding:
+    participants: int
+    method: Method
+    p: float
+    statistic: float | None = None  # t, F or chi-square; an exact test has none
+    degrees: tuple[float, ...] = ()
+    effect: float | None = None  # standardised; see plan_wording.effect_name
+    difference: float | None = None  # in the outcome's units
+    interval: tuple[float, float] | None = None  # 95%, or 90% for equivalence
+    p_method: PValueMethod | None = None  # of Friedman's test
+
+
+@dataclass(frozen=True)
+class Tested:
+    hypothesis: Hypothesis
+    found: Finding | Withheld
+    holm_p: float | None = None  # over the planned tests
+
+    @property
+    def holds(self) -> bool:
+        return self.holm_p is not None and self.holm_p < ALPHA
+
+
+@dataclass(frozen=True)
+class GroupMeans:
+    outcome: Outcome
+    condition: str | None
+    by_executor: dict[str, Estimate]  # empty for a scale that is asked once
+    overall: Estimate | None  # of each participant's mean over their executors; None for ranks
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        return [*self.by_executor.values(), *filter(None, [self.overall])]
+
+    @property
+    def participants(self) -> int:
+        return self.estimates[0].participants
+
+
+@dataclass(frozen=True)
+class OddsRatio:
+    factor: str  # "executor" or "condition"
+    level: str
+    reference: str
+    value: float
+    interval: tuple[float, float]
+    p: float
+
+
+@dataclass(frozen=True)
+class WinModel:
+    participants: int
+    games: int
+    ratios: tuple[OddsRatio, ...]
+
+
+@dataclass(frozen=True)
+class Alpha:
+    value: float
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Reliability:
+    scale: str
+    executor: str | None  # None for a scale that is asked once
+    items: int
+    participants: int
+    alpha: Alpha | Withheld
 
 
 @dataclass(frozen=True)
@@ -150,6 +248,8 @@ class Counts:
     voted_in: tuple[GameKind, ...]  # the kinds of game that have votes
     rated_in: tuple[GameKind, ...]
     speeds: tuple[float, ...]  # every --speed that a game ran at
+    analysed: int  # who count in at least one outcome
+    ungrouped: int  # who took an earlier design, and are in none of its present conditions
 
 
 @dataclass(frozen=True)
@@ -159,4 +259,10 @@ class Analysis:
     kind: ParticipantKind
     counted: frozenset[str]  # participants' ids
     counts: Counts
-    results: Results
+    planned: tuple[Tested, ...]
+    # All that follows is exploratory.
+    sets: tuple[Results, ...]  # one, unless conditions differ in their executors
+    group_means: tuple[GroupMeans, ...]
+    between_groups: tuple[Tested, ...]
+    win_models: dict[Conditions, WinModel | Withheld]  # for each set that has anything to compare
+    reliabilities: tuple[Reliability, ...]

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from webapp.analysis.baseline import Baselines, read_baselines
 from webapp.analysis.cohort import Cohort
 from webapp.analysis.command_table import CommandTable, Page, read_command_table
-from webapp.analysis.findings import Analysis
+from webapp.analysis.findings import Analysis, Results
 from webapp.core.settings import Settings
 from webapp.storage.database import Database
 
@@ -30,13 +30,13 @@ def analysis(settings: Settings, cohort: Cohort) -> Analysis:
         return read_analysis(session, cohort)
 
 
-def figure(found: Analysis, name: str, file_format: str) -> bytes:
+def figure(found: Analysis, results: Results, name: str, file_format: str) -> bytes:
     from webapp.analysis.figures import draw
 
-    return draw(found, name, file_format)
+    return draw(found, results, name, file_format)
 
 
-def baselines(settings: Settings, cohort: Cohort) -> Baselines:
+def baselines(settings: Settings, cohort: Cohort) -> dict[tuple[str, ...], Baselines]:
     with snapshot(settings) as session:
         return read_baselines(session, cohort, settings)
 

@@ -1,8 +1,9 @@
-"""How often a planned study would find a planted effect, by simulating it."""
+"""Models of each outcome, and how often the overall test of executors finds a planted effect."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -21,16 +22,21 @@ SIMULATIONS = 500
 LARGEST_SIMULATED = 400
 VOTES_PER_EXECUTOR = 10
 _SHUFFLES = 10  # of each simulated study
+EFFECT_SIZES = ("small", "medium", "large")
 
-# (generator, each cell's planted gain as [study, participant, executor], games) -> values
-_Model = Callable[[np.random.Generator, Floats, int], Floats]
+
+class Model(NamedTuple):
+    # (generator, each cell's planted gain as [..., executor], games) -> participants' own means
+    draw: Callable[[np.random.Generator, Floats, int], Floats]
+    gains: tuple[float, ...]  # for each of EFFECT_SIZES
+    describe: Callable[[float], str]
 
 
 @dataclass(frozen=True)
 class PowerEstimate:
     effect: str
     description: str
-    power: float  # the share of simulated studies in which Friedman's test gave p < ALPHA
+    power: float  # the share of simulated studies in which the test was significant
 
 
 def _ranks(rng: np.random.Generator, gain: Floats, _games: int) -> Floats:
@@ -40,13 +46,13 @@ def _ranks(rng: np.random.Generator, gain: Floats, _games: int) -> Floats:
 
 def _wins(rng: np.random.Generator, gain: Floats, games: int) -> Floats:
     skill = rng.uniform(0.3, 0.7, (*gain.shape[:-1], 1))
-    return rng.binomial(games, skill + gain).astype(float)
+    return rng.binomial(games, skill + gain) / games
 
 
 def _votes(rng: np.random.Generator, gain: Floats, _games: int) -> Floats:
     leniency = rng.uniform(0.45, 0.75, (*gain.shape[:-1], 1))
     taste = rng.uniform(-0.1, 0.1, gain.shape)
-    return rng.binomial(VOTES_PER_EXECUTOR, leniency + taste + gain).astype(float)
+    return rng.binomial(VOTES_PER_EXECUTOR, leniency + taste + gain) / VOTES_PER_EXECUTOR
 
 
 def _ratings(rng: np.random.Generator, gain: Floats, _games: int) -> Floats:
@@ -54,18 +60,23 @@ def _ratings(rng: np.random.Generator, gain: Floats, _games: int) -> Floats:
     return np.clip(np.round(rng.normal(leniency + gain, 0.8)), 1, 5)
 
 
-_OUTCOMES: dict[str, tuple[_Model, tuple[float, ...], Callable[[float], str]]] = {
-    "rank": (
+def _scores(rng: np.random.Generator, gain: Floats, _games: int) -> Floats:
+    """With a standard deviation of 1, and a correlation of 0.5 within a participant."""
+    return rng.normal(rng.normal(0, 0.5**0.5, (*gain.shape[:-1], 1)) + gain, 0.5**0.5)
+
+
+MODELS = {
+    "rank": Model(
         _ranks,
         (0.1, 0.2, 0.3),
         lambda gain: f"One executor is ranked above any other by {0.5 + gain:.0%} of people",
     ),
-    "win_rate": (
+    "win_rate": Model(
         _wins,
         (0.1, 0.2, 0.3),
         lambda gain: f"One executor wins {0.5 + gain:.0%} of games and the others 50%",
     ),
-    "vote_share": (
+    "vote_share": Model(
         _votes,
         (0.05, 0.1, 0.15),
         lambda gain: (
@@ -73,38 +84,50 @@ _OUTCOMES: dict[str, tuple[_Model, tuple[float, ...], Callable[[float], str]]] =
             f"on {VOTES_PER_EXECUTOR} votes each"
         ),
     ),
-    "rating": (
+    "rating": Model(
         _ratings,
         (0.25, 0.5, 0.75),
         lambda gain: f"One executor is rated about {gain} points above the others",
+    ),
+    "scale": Model(
+        _scores,
+        (0.2, 0.5, 0.8),
+        lambda gain: f"One executor scores {gain} standard deviations above the others",
     ),
 }
 
 
 @lru_cache(maxsize=256)
 def simulated_power(
-    participants: int, executors: int, *, outcome: str = "rank", games: int = 2
+    participants: int,
+    executors: int,
+    *,
+    outcome: str = "rank",
+    games: int = 2,
+    alpha: float = ALPHA,
 ) -> tuple[PowerEstimate, ...]:
     """Power for a small, a medium and a large effect. `games` is scored games an executor."""
-    _, gains, describe = _OUTCOMES[outcome]
+    _, gains, describe = MODELS[outcome]
     return tuple(
         PowerEstimate(
-            effect, describe(gain), rejection_rate(participants, executors, outcome, gain, games)
+            effect,
+            describe(gain),
+            rejection_rate(participants, executors, outcome, gain, games, alpha),
         )
-        for effect, gain in zip(("small", "medium", "large"), gains, strict=True)
+        for effect, gain in zip(EFFECT_SIZES, gains, strict=True)
     )
 
 
 def rejection_rate(
-    participants: int, executors: int, outcome: str, gain: float, games: int
+    participants: int, executors: int, outcome: str, gain: float, games: int, alpha: float = ALPHA
 ) -> float:
     if participants < MIN_PARTICIPANTS:
         return 0.0  # the analysis would run no test
     gains = np.zeros((SIMULATIONS, min(participants, LARGEST_SIMULATED), executors))
     gains[..., 0] = gain
-    model = _OUTCOMES[outcome][0]
+    model = MODELS[outcome].draw
     rng = np.random.default_rng(0)
-    return float(np.mean(_p_values(rng, model(rng, gains, games)) < ALPHA))
+    return float(np.mean(_p_values(rng, model(rng, gains, games)) < alpha))
 
 
 def _p_values(rng: np.random.Generator, studies: Floats) -> Floats:

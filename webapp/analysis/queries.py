@@ -7,26 +7,50 @@ import numpy as np
 from sqlalchemy import ColumnElement, case, exists, func, select
 from sqlalchemy.orm import Session
 
+from webapp.analysis import hypotheses
 from webapp.analysis.cohort import COMPARED, SCORED, Cohort, Query
+from webapp.analysis.dataset import Dataset
 from webapp.analysis.findings import Analysis, Counts
-from webapp.analysis.results import Observations, analyse
+from webapp.analysis.group_means import group_means
+from webapp.analysis.reliability import reliabilities
+from webapp.analysis.results import analyse
 from webapp.analysis.tally import Tally
+from webapp.analysis.win_model import win_model
 from webapp.storage.models import Command, Game, Participant, Ranking, Rating, Study, Vote
 from webapp.storage.states import GameKind, GameStatus, Outcome, Source
-from webapp.study.design import design_of
+from webapp.study.analysis_plan import executor_sets, outcomes
+from webapp.study.design import Design, design_of
+from webapp.study.scale_scores import Score, read_scores
 
 
 def read_analysis(session: Session, cohort: Cohort) -> Analysis:
-    executors = design_of(session.get_one(Study, cohort.study_id)).executors
-    results = analyse(_observations(session, cohort, executors))
-    return Analysis(cohort.kind, cohort.ids(session), _counts(session, cohort), results)
+    design = design_of(session.get_one(Study, cohort.study_id))
+    scores = list(read_scores(session, design, cohort.counted))
+    data = _dataset(session, cohort, design, scores)
+    sets = executor_sets(design).items()
+    return Analysis(
+        kind=cohort.kind,
+        counted=cohort.ids(session),
+        counts=_counts(session, cohort, data),
+        planned=hypotheses.planned(data),
+        sets=tuple(analyse(data.observations(*each)) for each in sets),
+        group_means=tuple(group_means(data)),
+        between_groups=hypotheses.between_groups(data),
+        win_models={
+            conditions: win_model(data, executors, conditions)
+            for executors, conditions in sets
+            if design.scored_games and len(executors) * len(conditions) > 1
+        },
+        reliabilities=tuple(reliabilities(design, scores)),
+    )
 
 
-def _observations(session: Session, cohort: Cohort, executors: tuple[str, ...]) -> Observations:
-    people = session.execute(select(Participant.id, Participant.executors).where(cohort.counted))
-    orders = {person: order.split() for person, order in people}
-    row_of = {person: row for row, person in enumerate(orders)}
-    shape = (len(orders), len(executors))
+def _dataset(session: Session, cohort: Cohort, design: Design, scores: list[Score]) -> Dataset:
+    about = select(Participant.id, Participant.condition, Participant.executors)
+    people = session.execute(about.where(cohort.counted)).all()
+    row_of = {person.id: row for row, person in enumerate(people)}
+    executors = design.executors
+    shape = (len(people), len(executors))
 
     def tallies(query: Query, how_many: int) -> list[Tally]:
         """The query gives a participant, an executor, then a total and a count for each tally."""
@@ -57,25 +81,44 @@ def _observations(session: Session, cohort: Cohort, executors: tuple[str, ...]) 
     practised = (Game.kind == GameKind.PRACTICE) & (Game.status == GameStatus.FINISHED)
     _, practice_autopilot = tallies(games.where(practised), 2)
     typed_votes, picked_votes = tallies(votes.join(Command).join(Vote).where(COMPARED), 2)
-    met = [[executors.index(name) for name in order] for order in orders.values()]
-    return Observations(
-        executors=executors,
-        orders=np.array(met, dtype=np.intp).reshape(shape),
-        ranks=tallies(ranks, 1)[0],
-        wins=wins,
-        typed_votes=typed_votes,
-        picked_votes=picked_votes,
-        ratings=tallies(ratings.where(COMPARED), 1)[0],
-        autopilot=autopilot,
-        practice_autopilot=practice_autopilot,
+    found = {
+        "rank": tallies(ranks, 1)[0],
+        "win_rate": wins,
+        "vote_share": typed_votes + picked_votes,
+        "typed_vote_share": typed_votes,
+        "picked_vote_share": picked_votes,
+        "rating": tallies(ratings.where(COMPARED), 1)[0],
+        "autopilot_share": autopilot,
+        "practice_autopilot_share": practice_autopilot,
+    }
+    return Dataset(
+        design,
+        conditions=[person.condition for person in people],
+        orders=[person.executors.split() for person in people],
+        tallies=found | _scale_tallies(design, scores, row_of),
     )
+
+
+def _scale_tallies(design: Design, scores: list[Score], row_of: dict[str, int]) -> dict[str, Tally]:
+    measured = outcomes(design)
+    columns: dict[str, tuple[str | None, ...]] = {
+        scale.id: design.executors if measured[scale.id].by_executor else (None,)
+        for scale in design.scales
+    }
+    cells = {scale: np.zeros((2, len(row_of), len(about))) for scale, about in columns.items()}
+    for each in scores:
+        # A pilot's design may have had other scales, or asked them at other times.
+        if each.score is not None and each.executor in columns.get(each.scale, ()):
+            column = columns[each.scale].index(each.executor)
+            cells[each.scale][:, row_of[each.participant_id], column] += (each.score, 1)
+    return {measured[scale].key: Tally(*sums) for scale, sums in cells.items()}
 
 
 def _times(condition: ColumnElement[bool]) -> ColumnElement[int]:
     return func.sum(case((condition, 1), else_=0))
 
 
-def _counts(session: Session, cohort: Cohort) -> Counts:
+def _counts(session: Session, cohort: Cohort, data: Dataset) -> Counts:
     consented, excluded = session.execute(
         select(func.count(), func.count(Participant.exclusion)).where(cohort.enrolled)
     ).one()
@@ -103,4 +146,6 @@ def _counts(session: Session, cohort: Cohort) -> Counts:
         voted_in=kinds_with(Vote),
         rated_in=kinds_with(Rating),
         speeds=known_speeds,
+        analysed=data.analysed,
+        ungrouped=len(data.orders) - sum(map(len, data.members.values())),
     )

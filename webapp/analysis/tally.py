@@ -1,5 +1,6 @@
 """Every outcome as a total and a count, for each participant and column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+
+
+def rounded(values: Floats) -> Floats:
+    """Rounding error must not break ties, as 2/3 - 1/3 against 1 - 2/3 would."""
+    return np.round(values, 9)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,10 @@ class Tally:
     def complete(self) -> "Tally":
         """Without the participants who lack data in some column."""
         return Tally(self.totals[self.is_complete], self.counts[self.is_complete])
+
+    def part(self, rows: Sequence[int], columns: Sequence[int]) -> "Tally":
+        cells = np.ix_(np.array(rows, dtype=np.intp), columns)
+        return Tally(self.totals[cells], self.counts[cells])
 
     def rearranged(self, columns: NDArray[np.intp]) -> "Tally":
         """Cell [p, c] of the result is this tally's [p, columns[p, c]]."""

@@ -11,6 +11,7 @@ from webapp.analysis.findings import (
     Counts,
     Estimate,
     FirstMet,
+    GroupMeans,
     IntervalMethod,
     Measure,
     PValueMethod,
@@ -18,6 +19,7 @@ from webapp.analysis.findings import (
     Withheld,
 )
 from webapp.games.registry import executor_title as executor_title
+from webapp.study.analysis_plan import Conditions
 
 ESTIMAND = (
     "Each value is the mean of participants' own means, so everyone weighs the same. An outcome "
@@ -60,6 +62,12 @@ def sentences(parts: Iterable[str | None]) -> str:
     return " ".join(filter(None, parts))
 
 
+def in_conditions(conditions: Conditions) -> str:
+    """Empty in a study without any."""
+    named = [name for name in conditions if name]
+    return f"in condition{'s' * (len(named) > 1)} {listed(named)}" if named else ""
+
+
 def game_clock(tick: int) -> str:
     """Minutes and seconds at normal speed, which is one decision a second."""
     minutes, seconds = divmod(tick // DECISION_TICKS, 60)
@@ -85,9 +93,11 @@ def interval(estimate: Estimate, share: bool) -> str:
     return f"[{number(low, share)}, {number(high, share)}]{mark}"
 
 
-def interval_note(measures: Iterable[Measure]) -> str:
+def interval_note(measures: Iterable[Measure], groups: Iterable[GroupMeans] = ()) -> str:
     """Names the kinds of interval that these measures have, and no others."""
-    estimates = [each for measure in measures for each in measure.estimates if each.participants]
+    estimates = [each for measure in measures for each in measure.estimates]
+    estimates += [each for means in groups for each in means.estimates]
+    estimates = [each for each in estimates if each.participants]
     used = {estimate.method for estimate in estimates}
     kinds = [
         name + f" ({EXACT_MARK})" * (method == IntervalMethod.EXACT)
@@ -108,12 +118,13 @@ def interval_note(measures: Iterable[Measure]) -> str:
     )
 
 
-def significance_note(results: Results) -> str:
+def significance_note(*sets: Results) -> str:
     """Names the tests that were run, and no others."""
-    tests = [m.comparison for m in results.measures if isinstance(m.comparison, Comparison)]
+    comparisons = (measure.comparison for results in sets for measure in results.measures)
+    tests = [test for test in comparisons if isinstance(test, Comparison)]
     if not tests:
         return ""
-    several = len(results.executors) > 2
+    several = any(test.degrees > 1 for test in tests)
     used = {pair.method for test in tests for pair in test.pairs}
     pair_methods = " or by ".join(
         "exact enumeration" if method == PValueMethod.EXACT else name
@@ -124,11 +135,14 @@ def significance_note(results: Results) -> str:
         [
             "Friedman's test, corrected for ties, compares participants' own means."
             if several
-            else "A two-sided sign test compares participants' own means, leaving out ties.",
+            else None,
+            "A two-sided sign test compares participants' own means, leaving out ties."
+            if any(test.degrees == 1 for test in tests)
+            else None,
             "Pairs get two-sided Wilcoxon signed-rank tests, leaving out zero differences, with "
             f"p-values by {pair_methods}.",
             "Holm's correction covers the pairs of one outcome." if several else None,
-            "There is no correction across outcomes." if len(tests) > 1 else None,
+            "These tests are not corrected across outcomes." if len(tests) > 1 else None,
         ]
     )
 
@@ -181,6 +195,10 @@ def counting_rules(counts: Counts) -> str:
                 for what, kinds in sources.items()
                 if kinds
             ),
+            f"No condition counts the {counted(counts.ungrouped, 'participant')} whose version of "
+            "the design had other conditions."
+            if counts.ungrouped
+            else None,
         ]
     )
 

@@ -11,16 +11,16 @@ from sqlalchemy.orm import Session
 from webapp.analysis import jobs
 from webapp.analysis.baseline import read_baselines
 from webapp.analysis.cohort import NAMES, Cohort
-from webapp.analysis.findings import FIGURE_TYPES, FIGURES
-from webapp.analysis.latex import latex_table
+from webapp.analysis.findings import FIGURE_TYPES, Analysis
+from webapp.analysis.latex import latex_table, planned_table
 from webapp.core.settings import Settings
+from webapp.export import plan_tables
 from webapp.export.answer_tables import PAGES, QUESTIONNAIRES, SCALES, scale_rows
 from webapp.export.call_tables import CALLS, has_calls
 from webapp.export.codebook import Digest, codebook, data_package
 from webapp.export.csv_text import ROWS_AT_ONCE, csv_pieces
 from webapp.export.episodes import episode_lines
 from webapp.export.game_tables import COMMANDS, GAMES, ORDERS, RATINGS, VOTES
-from webapp.export.methods import methods
 from webapp.export.participant_tables import PARTICIPANTS, RANKINGS, RECRUITER_IDS
 from webapp.export.result_tables import ESTIMATES, TESTS, estimate_rows, significance_rows
 from webapp.export.schema import Table
@@ -72,6 +72,16 @@ def files(settings: Settings, request: Request) -> Iterator[File]:
         yield from _Bundle(session, settings, request).files()
 
 
+def _figures(analysis: Analysis, folder: str) -> Iterator[File]:
+    """Where conditions differ in their executors, a figure is named after its first condition."""
+    for results in analysis.sets:
+        group = f".{results.conditions[0]}" if len(analysis.sets) > 1 else ""
+        for name in results.figures:
+            for suffix in FIGURE_TYPES:
+                drawing = jobs.figure(analysis, results, name, suffix)
+                yield f"{folder}{name}{group}.{suffix}", [drawing]
+
+
 class _Bundle:
     def __init__(self, session: Session, settings: Settings, request: Request) -> None:
         self._session = session
@@ -99,7 +109,11 @@ class _Bundle:
             yield from self._report()
 
     def _report(self) -> Iterator[File]:
-        from webapp.analysis.queries import read_analysis  # only a report needs SciPy
+        # Only a report needs SciPy and statsmodels.
+        from webapp.analysis.queries import read_analysis
+        from webapp.export.methods import methods
+        from webapp.export.preregistration import design_json, preregistration
+        from webapp.export.r_script import r_script
 
         session, study = self._session, self._study
         cohorts = [Cohort(study.id, kind) for kind in self._request.kinds]
@@ -112,8 +126,22 @@ class _Bundle:
         yield ESTIMATES.file_name, self._csv(ESTIMATES, estimates)
         tests = [row for analysis in analyses for row in significance_rows(analysis)]
         yield TESTS.file_name, self._csv(TESTS, tests)
-
         design, digests = design_of(study), self._digests
+        for table, rows_of, applies in (
+            (plan_tables.PLANNED, plan_tables.planned_rows, True),
+            (plan_tables.BETWEEN_GROUPS, plan_tables.between_group_rows, design.conditions),
+            (plan_tables.WIN_MODEL, plan_tables.win_model_rows, design.scored_games),
+            (plan_tables.RELIABILITY, plan_tables.reliability_rows, design.scales),
+        ):
+            if applies:
+                rows = [row for analysis in analyses for row in rows_of(analysis)]
+                yield table.file_name, self._csv(table, rows)
+
+        yield "preregistration.md", [preregistration(study).encode()]
+        yield "design.json", [design_json(study)]
+        # Without the recruiter's ids, which are not published with the rest.
+        published = [table for table in digests if table is not RECRUITER_IDS]
+        yield "analysis.R", [r_script(design, published).encode()]
         yield "codebook.md", [codebook(design, list(digests), self._request.raw).encode()]
         package = data_package(study.slug, design, self._taken_at, digests)
         yield "datapackage.json", [package.encode()]
@@ -122,9 +150,8 @@ class _Bundle:
             summary = methods(session, study, analysis, self._taken_at, digests)
             yield f"{folder}methods.md", [summary.encode()]
             yield f"{folder}results.tex", [latex_table(analysis).encode()]
-            for name in FIGURES:
-                for suffix in FIGURE_TYPES:
-                    yield f"{folder}{name}.{suffix}", [jobs.figure(analysis, name, suffix)]
+            yield f"{folder}planned.tex", [planned_table(analysis).encode()]
+            yield from _figures(analysis, folder)
 
     def _rows(self, table: Table) -> Iterator[Sequence[Any]]:
         assert table.rows

@@ -15,20 +15,20 @@ from sqlalchemy.orm import Session
 
 from webapp.analysis import wording
 from webapp.analysis.cohort import COMPARED, WARNINGS, Cohort
-from webapp.analysis.findings import Analysis, Measure, Results
+from webapp.analysis.findings import Analysis
 from webapp.export import markdown
 from webapp.export.codebook import Digest
-from webapp.export.game_tables import GAMES
+from webapp.export.design_summary import design_summary
+from webapp.export.preregistration import design_hash
+from webapp.export.results_summary import analysis_section, results_section
 from webapp.export.sample import count_participants, sample_section
 from webapp.export.schema import Table
 from webapp.storage.models import AuditEntry, DesignVersion, Game, Participant, Recruitment, Study
 from webapp.storage.states import GameStatus
 from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design, design_of
-from webapp.study.places import has_fixed_places
 
-_LIBRARIES = ("grounded-play", "numpy", "scipy", "choix", "matplotlib")
-_PACES = next(column.values for column in GAMES.columns if column.name == "pace")
+_LIBRARIES = ("grounded-play", "numpy", "scipy", "statsmodels", "choix", "matplotlib")
 
 
 def methods(
@@ -49,14 +49,13 @@ def methods(
             f"Study `{study.slug}` ({study.status}), as it stood at {markdown.time(taken_at)}.",
             "## Design",
             _version_note(session, cohort, versions),
-            _plan(design),
-            _settings(design),
+            *design_summary(design),
             _history(session, study, cohort),
             "## Participants",
             *sample_section(session, study, design, analysis),
-            _play(session, design, cohort, analysis),
-            *_section("Analysis", _analysis(analysis)),
-            *_section("Results", _results(design, analysis.results)),
+            _play(session, cohort, analysis),
+            *_section("Analysis", analysis_section(analysis)),
+            *_section("Results", results_section(design, analysis)),
             "## Versions and hashes",
             *_provenance(session, study, cohort, digests),
             "## Consent text",
@@ -110,44 +109,13 @@ def _consent(session: Session, cohort: Cohort, versions: Mapping[int, Design]) -
     return blocks
 
 
-def _plan(design: Design) -> str:
-    scored = wording.counted(design.scored_games, "scored game")
-    return wording.sentences(
-        [
-            f"The design asks each participant to command {len(design.executors)} executors in "
-            f"{design.game.title}, under neutral labels, in an order from a Williams square, "
-            "and to rank them by obedience after the practice games.",
-            f"It then asks for {scored} with each." if design.scored_games else None,
-            "Scenarios are tied to a game's place in the schedule, not to the executor.",
-        ]
-    )
-
-
-def _settings(design: Design) -> str:
-    opponents = ", ".join(f"`{name}`" for name in design.opponents)
-    settings = {
-        "Executors": ", ".join(f"`{name}`" for name in design.executors),
-        "Tutorial with a scripted partner": design.tutorial and "yes",
-        "Practice games for each executor": f"at least {design.practice_games}",
-        "Scored games for each executor": design.scored_games,
-        "Games as the executor": design.demonstration_games,
-        "Opponents": design.game.has_opponents and opponents,
-        "The clock runs": _PACES[design.pace],
-        "Scenario seed": str(design.seed),
-        "Primary outcome": f"`{design.primary_outcome}`",
-        "Recruitment": design.recruitment,
-        "Planned participants": design.target_size,
-        "Planned stopping": "at that size" if has_fixed_places(design) else "by the researcher",
-    }
-    return markdown.table(("Setting", "Value"), [row for row in settings.items() if row[1]])
-
-
 def _history(session: Session, study: Study, cohort: Cohort) -> str:
     if not study.opened_at:
         return "The study has not opened, so its design can still change."
     early = count_participants(session, cohort.counted, Participant.created_at < study.opened_at)
     told = [
         f"The design and its primary outcome were frozen at {markdown.time(study.opened_at)}.",
+        f"preregistration.md describes it, with the SHA-256 `{design_hash(study)}`.",
         f"{wording.counted(early, 'participant')} began before then." if early else None,
     ]
     changes = select(AuditEntry).where(
@@ -166,64 +134,21 @@ def _history(session: Session, study: Study, cohort: Cohort) -> str:
     return wording.sentences(told)
 
 
-def _play(session: Session, design: Design, cohort: Cohort, analysis: Analysis) -> str | None:
+def _play(session: Session, cohort: Cohort, analysis: Analysis) -> str | None:
     kept = analysis.counts.consented - analysis.counts.excluded
     if not kept:
         return None
-    finished = (Game.participant_id == Participant.id, Game.status == GameStatus.FINISHED, COMPARED)
-    with_each = [exists().where(*finished, Game.executor == name) for name in design.executors]
-    return (
-        f"Of the {kept} not excluded, {count_participants(session, cohort.counted, *with_each)} "
-        f"finished a game with every executor, and {analysis.results.outcome('rank').participants} "
-        "ranked them."
+    played = session.execute(
+        select(Participant.executors, func.count(Game.executor.distinct()))
+        .join(Game)
+        .where(cohort.counted, COMPARED, Game.status == GameStatus.FINISHED)
+        .group_by(Participant.id, Participant.executors)
     )
-
-
-def _analysis(analysis: Analysis) -> list[str | None]:
-    results = analysis.results
-    by_source = any(measure.participants for measure in results.votes_by_source)
-    return [
-        wording.counting_rules(analysis.counts),
-        wording.speed_warning(analysis.counts),
-        wording.sentences(
-            [
-                wording.ESTIMAND if results.participants else None,
-                wording.BY_SOURCE if by_source else None,
-                wording.STRENGTHS if isinstance(results.strengths, Measure) else None,
-                wording.interval_note(results.measures),
-            ]
-        ),
-        wording.significance_note(results),
-    ]
-
-
-def _results(design: Design, results: Results) -> list[str | None]:
-    measures = [
-        measure
-        for measure in (*results.outcomes, results.practice_autopilot, results.autopilot)
-        if measure.participants
-    ]
-    if not measures:
-        return []
-
-    def title(measure: Measure) -> str:
-        return measure.title + " (primary)" * (measure.key == design.primary_outcome)
-
-    def cells(measure: Measure) -> list[str]:
-        return [
-            f"{wording.point(each, measure.share)} {wording.interval(each, measure.share)}"
-            for each in measure.estimates
-        ]
-
-    header = ("Measure", "Participants", *(f"`{name}`" for name in results.executors))
-    rows = [(title(measure), measure.participants, *cells(measure)) for measure in measures]
-    tests = {title(m): wording.comparison_sentence(m.comparison) for m in measures if m.comparison}
-    by_position = results.by_position[0]
-    if by_position.participants and by_position.comparison:
-        tests["Mean rank by position"] = wording.comparison_sentence(by_position.comparison)
-        tests["First executor"] = wording.first_met_sentence(results.first_met)
-    lines = [f"- {name}: {sentence}" for name, sentence in tests.items()]
-    return [markdown.table(header, rows), "\n".join(lines)]
+    with_each = sum(len(order.split()) == met for order, met in played)
+    every = "every executor" + " of their condition" * (len(analysis.sets) > 1)
+    ranked = sum(results.participants("rank") for results in analysis.sets)
+    ending = f", and {ranked} ranked them" if analysis.sets[0].rank_shares else ""
+    return f"Of the {kept} not excluded, {with_each} finished a game with {every}{ending}."
 
 
 def _provenance(

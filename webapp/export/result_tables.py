@@ -1,21 +1,37 @@
 """The statistics as tidy tables, for redrawing a figure or quoting more digits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from webapp.analysis.baseline import Baselines, NoCommand
-from webapp.analysis.findings import Analysis, Comparison, FirstMet, IntervalMethod, PValueMethod
+from webapp.analysis.findings import (
+    Analysis,
+    Comparison,
+    Estimate,
+    FirstMet,
+    IntervalMethod,
+    PValueMethod,
+    Results,
+)
 from webapp.analysis.wording import P_METHODS
 from webapp.export.participant_tables import KIND
 from webapp.export.schema import Column, Table
 
 Row = tuple[object, ...]
 
-_KIND = replace(KIND, description="Each kind of participant is analysed apart.", source=None)
+KIND_ANALYSED = replace(
+    KIND, description="Each kind of participant is analysed apart.", source=None
+)
+CONDITIONS = Column(
+    "conditions",
+    "string",
+    "Whose participants are counted, joined by spaces.",
+    empty="the study has none",
+)
 _MEASURE = Column(
     "measure",
     "string",
-    "rank, win_rate, vote_share, rating, rank_N_share, strength, typed_vote_share, "
+    "rank, win_rate, vote_share, rating, scale:ID, rank_N_share, strength, typed_vote_share, "
     "picked_vote_share, autopilot_share (scored games), practice_autopilot_share or "
     "no_command_win_rate, by executor; position_rank, "
     "position_first_share or position_win_rate, by position.",
@@ -23,12 +39,17 @@ _MEASURE = Column(
 
 ESTIMATES = Table(
     "estimates",
-    "One row for each measure of each executor or position.",
-    key=("participant_kind", "measure", "group"),
+    "One row for each measure of each executor or position, with conditions pooled and apart.",
+    key=(),
     columns=(
-        _KIND,
+        KIND_ANALYSED,
         _MEASURE,
-        Column("group", "string", "An executor, or a position in the participant's order."),
+        Column(
+            "group",
+            "string",
+            "An executor, or a position in the participant's order.",
+            empty="each participant's mean over their executors, or a scale that is asked once",
+        ),
         Column(
             "estimate",
             "number",
@@ -50,15 +71,17 @@ ESTIMATES = Table(
             },
             empty="no interval",
         ),
+        CONDITIONS,
     ),
 )
 
 TESTS = Table(
     "tests",
-    "One row for each significance test that the data allow.",
+    "One row for each test of executors or positions that the data allow. They are exploratory, "
+    "unless planned.csv has them too.",
     key=(),
     columns=(
-        _KIND,
+        KIND_ANALYSED,
         replace(_MEASURE, description="As in estimates.csv."),
         Column(
             "test",
@@ -93,37 +116,60 @@ TESTS = Table(
             values={method: P_METHODS[method] for method in PValueMethod},
             empty="all tied",
         ),
+        CONDITIONS,
     ),
 )
 
 
-def estimate_rows(analysis: Analysis, baselines: Baselines) -> Iterator[Row]:
-    results = analysis.results
-    positions = [f"position {place + 1}" for place in range(len(results.executors))]
-    for measure in results.measures:
-        groups = positions if measure in results.by_position else results.executors
-        for group, found in zip(groups, measure.estimates, strict=True):
-            bounds = found.interval or (None, None)
-            sizes = (found.participants, found.observations)
-            yield (analysis.kind, measure.key, group, found.value, *bounds, *sizes, found.method)
-    for executor, alone in baselines.items():
-        if isinstance(alone, NoCommand):
-            figures = (alone.win_rate, None, None, None, alone.scenarios, None)
-            yield (analysis.kind, "no_command_win_rate", executor, *figures)
+def joined(names: Sequence[str | None]) -> str | None:
+    return " ".join(filter(None, names)) or None
+
+
+def estimate_rows(
+    analysis: Analysis, baselines: Mapping[tuple[str, ...], Baselines]
+) -> Iterator[Row]:
+    def row(key: str, group: str | None, found: Estimate, conditions: str | None) -> Row:
+        bounds = found.interval or (None, None)
+        sizes = (found.participants, found.observations)
+        return (analysis.kind, key, group, found.value, *bounds, *sizes, found.method, conditions)
+
+    for results in analysis.sets:
+        pooled = joined(results.conditions)
+        positions = [f"position {place + 1}" for place in range(len(results.executors))]
+        for measure in results.measures:
+            groups = positions if measure in results.by_position else results.executors
+            for group, found in zip(groups, measure.estimates, strict=True):
+                yield row(measure.key, group, found, pooled)
+        for executor, alone in baselines[results.executors].items():
+            if isinstance(alone, NoCommand):
+                figures = (alone.win_rate, None, None, None, alone.scenarios, None)
+                yield (analysis.kind, "no_command_win_rate", executor, *figures, pooled)
+    already = {results.conditions for results in analysis.sets}
+    for means in analysis.group_means:
+        if means.overall:
+            yield row(means.outcome.key, None, means.overall, means.condition)
+        if (means.condition,) not in already:
+            for executor, found in means.by_executor.items():
+                yield row(means.outcome.key, executor, found, means.condition)
 
 
 def significance_rows(analysis: Analysis) -> Iterator[Row]:
-    for measure in analysis.results.measures:
+    for results in analysis.sets:
+        for test in _tests(results):
+            yield (analysis.kind, *test, joined(results.conditions))
+
+
+def _tests(results: Results) -> Iterator[Row]:
+    for measure in results.measures:
         test = measure.comparison
         if not isinstance(test, Comparison):
             continue
-        about = (analysis.kind, measure.key)
         found = (test.kendalls_w, test.chi_square, test.p, None, test.method)
-        yield (*about, "friedman", None, None, test.participants, *found)
+        yield (measure.key, "friedman", None, None, test.participants, *found)
         for pair in test.pairs:
             compared = (pair.first, pair.second, test.participants)
             yield (
-                *about,
+                measure.key,
                 "wilcoxon",
                 *compared,
                 pair.difference,
@@ -132,8 +178,15 @@ def significance_rows(analysis: Analysis) -> Iterator[Row]:
                 pair.holm_p,
                 pair.method,
             )
-    first = analysis.results.first_met
+    first = results.first_met
     if isinstance(first, FirstMet):
-        about = (analysis.kind, "position_first_share")
         binomial = (first.ranked_first / first.participants, first.ranked_first, first.p, None)
-        yield (*about, "binomial", None, None, first.participants, *binomial, PValueMethod.EXACT)
+        yield (
+            "position_first_share",
+            "binomial",
+            None,
+            None,
+            first.participants,
+            *binomial,
+            PValueMethod.EXACT,
+        )

@@ -9,6 +9,7 @@ from webapp.analysis.cohort import NAMES, Cohort
 from webapp.analysis.findings import Analysis
 from webapp.analysis.wording import counted, listed, sentences
 from webapp.export import markdown
+from webapp.export.design_summary import exclusion_rules
 from webapp.export.participant_tables import STEPS
 from webapp.storage.models import AuditEntry, Game, Participant, Study
 from webapp.storage.states import GameStatus, IdProblem, ParticipantKind
@@ -23,7 +24,7 @@ def sample_section(
     session: Session, study: Study, design: Design, analysis: Analysis
 ) -> list[str | None]:
     cohort = Cohort(study.id, analysis.kind)
-    analysed = analysis.results.participants
+    analysed = analysis.counts.analysed
     return [
         markdown.table((NAMES[cohort.kind].capitalize(), "Count"), _flow(session, study, cohort)),
         sentences(
@@ -111,24 +112,13 @@ def _id_problems(session: Session, cohort: Cohort) -> list[str]:
 
 
 def _rules(design: Design, analysis: Analysis) -> str:
-    rules, counts = design.exclusions, analysis.counts
-    has_check = bool(design.attention_checks)
-    has_quiz = any(page.kind == "check" for page in design.pages)
-    stated = {
-        "failing an attention check": rules.failed_check and has_check,
-        "failing a comprehension check": rules.failed_comprehension and has_quiz,
-        f"giving fewer than {counted(rules.min_commands, 'command')}": rules.min_commands,
-        f"being away from games for over {counted(rules.max_absent_minutes or 0, 'minute')}": (
-            rules.max_absent_minutes
-        ),
-    }
-    in_force = [rule for rule, on in stated.items() if on]
+    in_force, counts = exclusion_rules(design), analysis.counts
     if not in_force:
         return "The design has no exclusion rule."
     unfinished = counts.consented - counts.excluded - counts.finished
     return sentences(
         [
-            f"Exclusion rules, applied when a participant finishes: {'; '.join(in_force)}.",
+            in_force,
             f"They were not applied to the {unfinished} who did not finish."
             if unfinished
             else None,

@@ -66,6 +66,15 @@ class Hypothesis:
             return not self.overall
         return len(self.conditions) == 2 and len(self.executors) <= 2
 
+    def repeats(self, other: Self) -> bool:
+        """Whether the two would give the same p, whichever way round they name things."""
+        return self._identity == other._identity
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        names = (frozenset(self.executors), frozenset(self.conditions))
+        return (self.outcome, self.kind, *names, self.margin, self.is_difference)
+
 
 def outcomes(design: "Design") -> dict[str, Outcome]:
     """Everything that the design measures, by the name that a plan calls it."""
@@ -123,15 +132,16 @@ def check_plan(design: "Design") -> None:
             f"primary_outcome: {design.primary_outcome!r} is not asked about two executors or in "
             "two conditions, so there is nothing to compare"
         )
-    seen = set()
+    earlier: list[Hypothesis] = []
     for number, contrast in enumerate(design.contrasts, 1):
         where = f"contrasts.{number}."
         name = contrast.outcome or design.primary_outcome
-        _check_contrast(design, contrast, _named_outcome(design, name, f"{where}outcome"), where)
-        key = (name, frozenset(contrast.executors), frozenset(contrast.conditions), contrast.margin)
-        if key in seen:
+        outcome = _named_outcome(design, name, f"{where}outcome")
+        _check_contrast(design, contrast, outcome, where)
+        hypothesis = _hypothesis(design, contrast, outcome)
+        if any(map(hypothesis.repeats, earlier)):
             raise ValueError(f"{where}outcome: an earlier contrast is the same test")
-        seen.add(key)
+        earlier.append(hypothesis)
 
 
 def _play_outcomes(design: "Design") -> dict[str, Outcome]:

@@ -29,7 +29,8 @@ def lab(new_lab):
 
 def baselines(lab):
     with lab.database.read() as session:
-        return read_baselines(session, Cohort(lab.study.id, ParticipantKind.HUMAN), lab.settings)
+        cohort = Cohort(lab.study.id, ParticipantKind.HUMAN)
+        return read_baselines(session, cohort, lab.settings)["red", "bc"]
 
 
 def test_logged_games_run_on_another_executor_and_without_commands_give_the_baseline(lab):

@@ -84,7 +84,7 @@ def test_the_codebook_and_the_package_describe_every_column_of_every_file(report
     assert {each["path"] for each in resources} == {path.name for path in report.out.glob("*.csv")}
     for resource in resources:
         (section,) = (text for text in sections if text.startswith(resource["path"]))
-        header = list(report.rows(resource["name"])[0])
+        header = list(pd.read_csv(report.out / resource["path"], nrows=0))
         assert [field["name"] for field in resource["schema"]["fields"]] == header
         assert all(f"\n| `{name}` | " in section for name in header)
 
