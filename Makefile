@@ -18,7 +18,7 @@ test: lint browser
 	$(BIN)/python -c "from agent.policy.registry import load_executor; load_executor('red')"
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
-# Needs PostgreSQL, Redis and nginx to be installed. The tests start their own, on loopback.
+# Needs PostgreSQL, Redis, nginx and R to be installed. The tests start their own servers, on loopback.
 test-deployment: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest tests/deployment $(ARGS)
 	OMP_NUM_THREADS=1 $(BIN)/python -m tests.deployment.services $(BIN)/pytest --numprocesses=2 \

@@ -40,11 +40,9 @@ def test_planned_results_come_first_and_their_power_and_preregistration_are_on_o
     expect(page.locator("figure img")).to_have_count(figures)
     page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 0)")
     check_accessibility(page)
-    page.screenshot(path=f"/tmp/planned_r{figures}.png", full_page=True)  # TEMP
 
     page.get_by_role("link", name="Design", exact=True).click()
     expect(page.locator("#power")).to_contain_text(claim)
-    page.locator("#power").screenshot(path=f"/tmp/planned_p{figures}.png")  # TEMP
     downloaded = []
     for name in ("Download the draft preregistration", "design that it hashes"):
         with page.expect_download() as download:
