@@ -47,13 +47,13 @@ def _request(clause: Clause) -> str:
         case Verb.TRAIN | Verb.BUILD:
             return _making(clause)
         case Verb.TRAIN_OTHER:
-            return f"keep training soldiers other than {_many(clause.what)}"
+            return f"keep training soldiers other than {plural(clause.what)}"
         case Verb.NO_MAKE:
-            return "spend nothing" if clause.what is None else f"make no more {_many(clause.what)}"
+            return "spend nothing" if clause.what is None else f"make no more {plural(clause.what)}"
         case Verb.NO_ATTACK if clause.who_type is None:
             return "do not attack"
         case Verb.NO_ATTACK:
-            return f"do not attack with the {_many(clause.who_type)}"
+            return f"do not attack with the {plural(clause.who_type)}"
         case Verb.AGAIN:
             return f"make {clause.count or 1} more of the same"
         case Verb.CANCEL | Verb.HAND_OVER:
@@ -65,11 +65,11 @@ def _making(clause: Clause) -> str:
     verb = "train" if clause.verb == Verb.TRAIN else "build"
     place = _location(clause)
     if not clause.count:
-        return f"keep {verb}ing {_many(clause.what)}{place}"
+        return f"keep {verb}ing {plural(clause.what)}{place}"
     if clause.total:
         there = "there is" if clause.count == 1 else "there are"
-        return f"{verb} {_many(clause.what)}{place} until {there} {clause.count}"
-    return f"{verb} {_counted(clause.count, clause.what)}{place}"
+        return f"{verb} {plural(clause.what)}{place} until {there} {clause.count}"
+    return f"{verb} {counted(clause.count, clause.what)}{place}"
 
 
 def _directing(clause: Clause) -> str:
@@ -87,7 +87,7 @@ def _directing(clause: Clause) -> str:
             return f"attack with {group}"
         case Verb.ATTACK:
             hall = clause.what == UnitType.TOWN_HALL
-            target = "the enemy base" if hall else f"enemy {_many(clause.what)}"
+            target = "the enemy base" if hall else f"enemy {plural(clause.what)}"
             return f"attack {target} with {group}"
         case Verb.STOP:
             return f"stop {group}"
@@ -95,13 +95,13 @@ def _directing(clause: Clause) -> str:
 
 
 def _group(clause: Clause) -> str:
-    many = _many(clause.who_type)
+    many = plural(clause.who_type)
     typed = clause.who_type is not None
     everyone = "one unit" if clause.verb == Verb.SCOUT else f"the {many}" if typed else "the army"
     name = {
         Who.ANY: everyone,
         Who.ALL: f"all {many}" if typed else "everyone",
-        Who.COUNT: _counted(clause.count, clause.who_type),
+        Who.COUNT: counted(clause.count, clause.who_type),
         Who.IDLE: "the idle peasants",
         Who.HALF: f"half of the {many}",
         Who.REST: f"the other {many}",
@@ -111,8 +111,8 @@ def _group(clause: Clause) -> str:
     if clause.spared is None:
         return f"{name} except {clause.spared_count}" if clause.spared_count else name
     if clause.spared_count:
-        return f"{name} except {_counted(clause.spared_count, clause.spared)}"
-    return f"{name} except the {_many(clause.spared)}"
+        return f"{name} except {counted(clause.spared_count, clause.spared)}"
+    return f"{name} except the {plural(clause.spared)}"
 
 
 def _location(clause: Clause) -> str:
@@ -133,7 +133,7 @@ def _area(clause: Clause) -> str:
 
 def _landmark(anchor: UnitType | None) -> str:
     mobile = anchor is None or anchor < UnitType.GUARD_TOWER
-    return f"the {_many(anchor) if mobile else _one(anchor)}"
+    return f"the {plural(anchor) if mobile else singular(anchor)}"
 
 
 def _start(start: Condition) -> str:
@@ -160,27 +160,27 @@ def _end(until: Condition) -> str:
 def _event(condition: Condition) -> str:
     match condition.kind:
         case When.HAVE:
-            return f"we have {_counted(condition.amount, condition.what)}"
+            return f"we have {counted(condition.amount, condition.what)}"
         case When.GOLD:
             return f"we have {condition.amount} gold"
         case When.ATTACKED:
             return "we are attacked"
     if condition.what == UnitType.TOWN_HALL:
         return "we see the enemy base"
-    return "we see an enemy" + ("" if condition.what is None else f" {_one(condition.what)}")
+    return "we see an enemy" + ("" if condition.what is None else f" {singular(condition.what)}")
 
 
 def _seconds(amount: int) -> str:
     return f"{amount} second{'s' * (amount != 1)}"
 
 
-def _counted(count: int, unit_type: UnitType | None) -> str:
-    return f"{count} {_one(unit_type) if count == 1 else _many(unit_type)}"
+def counted(count: int, unit_type: UnitType | None) -> str:
+    return f"{count} {singular(unit_type) if count == 1 else plural(unit_type)}"
 
 
-def _one(unit_type: UnitType | None) -> str:
+def singular(unit_type: UnitType | None) -> str:
     return "soldier" if unit_type is None else unit_type.name.lower().replace("_", " ")
 
 
-def _many(unit_type: UnitType | None) -> str:
-    return _PLURALS[unit_type] if unit_type in _PLURALS else f"{_one(unit_type)}s"
+def plural(unit_type: UnitType | None) -> str:
+    return _PLURALS[unit_type] if unit_type in _PLURALS else f"{singular(unit_type)}s"

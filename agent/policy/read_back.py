@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agent.language.describe import describe
 from agent.language.meaning import Verb
 from agent.language.tokens import words
-from agent.policy.command_encoder import CommandEncoder
+from agent.policy.command_encoder import CommandEncoder, Reading
 from agent.policy.parts import to_meaning
 from game_server.minirts.rules import MAX_PARTS
 
@@ -21,9 +21,12 @@ class PartReading(NamedTuple):
 
 def read_back(encoder: CommandEncoder, text: str) -> list[PartReading]:
     """A reading for each part, and one for any beyond the last. A format-1 encoder gives none."""
-    if not encoder.reads_plans:
-        return []
-    clauses, members = encoder.read([text])
+    return in_words(encoder.read([text]), text) if encoder.reads_plans else []
+
+
+def in_words(reading: Reading, text: str) -> list[PartReading]:
+    """For a text that was read on its own."""
+    clauses, members = reading
     meaning = to_meaning(clauses[0])
     parts = meaning[:MAX_PARTS]
     readings = []

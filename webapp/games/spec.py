@@ -46,6 +46,7 @@ class Reading:
     lines: tuple[str, ...] = ()  # one for each part
     not_understood: tuple[str, ...] = ()  # the player's own words for each such part
     hands_over: bool = False
+    plan: tuple[Any, ...] = ()  # the parts, in the game's own terms
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,9 @@ class Match:
     partner: protocols.Executor | None = None  # the tutorial's script
     needs_command: Callable[[], bool] = field(default=lambda: False)
     read: Callable[[str], Reading] = lambda text: Reading()
+    note_command: Callable[[str | None], None] = lambda text: None  # as each comes into force
+    # Given the player's view: why the command is held up. Alike for all executors.
+    waits: Callable[[protocols.Frame], Sequence[str]] = lambda frame: ()
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,13 @@
+from functools import partial
+
 import pytest
 
 from agent.demonstrations.practice import PracticePartner
+from agent.evaluation.phrasings import read_meaning
 from game_server.minirts.game import MiniRTS
-from webapp.games.minirts.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, Tutorial
+from webapp.games.minirts.tutorial import LESSONS, SEED, TICK_LIMIT, Tutorial, taught_meaning
+
+as_written = partial(taught_meaning, read=lambda text: ())
 
 
 @pytest.mark.parametrize("reading_seconds", [0, 3, 10, 45])
@@ -10,7 +15,7 @@ from webapp.games.minirts.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, T
 def test_each_lesson_waits_for_its_command_and_is_then_done_before_its_hint(
     reading_seconds, answer_ticks
 ):
-    game, partner = Tutorial(MiniRTS(SEED, "idle", TICK_LIMIT)), PracticePartner(MEANINGS)
+    game, partner = Tutorial(MiniRTS(SEED, "idle", TICK_LIMIT)), PracticePartner(as_written)
 
     def play_a_second(command):
         order = partner.decide(game.observe(), [command])[0]
@@ -21,6 +26,7 @@ def test_each_lesson_waits_for_its_command_and_is_then_done_before_its_hint(
     for index, lesson in enumerate(LESSONS):
         assert game.frame()["lesson"] == index
         game.set_command(True)
+        game.follow(as_written(lesson.command))
         given_at = game.tick
         while game.frame()["lesson"] == index:
             assert game.tick - given_at < 25 * 50, lesson.title
@@ -28,3 +34,41 @@ def test_each_lesson_waits_for_its_command_and_is_then_done_before_its_hint(
         for _ in range(0 if game.ending else reading_seconds):
             play_a_second(lesson.command)
     assert (game.ending.outcome, game.ending.reason) == ("win", "completed")
+
+
+def test_only_its_own_command_completes_a_lesson():
+    game, partner = Tutorial(MiniRTS(SEED, "idle", TICK_LIMIT)), PracticePartner(as_written)
+
+    def play(command, seconds):
+        game.set_command(True)
+        game.follow(as_written(command))
+        orders = []
+        for _ in range(seconds):
+            orders.append(game.give(partner.decide(game.observe(), [command])[0]))
+            game.advance(50)
+        return any(orders)
+
+    assert not play("hello", 5)
+    assert play("build a barrack", 60)  # and meanwhile the idle peasants are put to work
+    assert (game.frame()["gold"] > 500, game.frame()["lesson"]) == (True, 0)
+    play(LESSONS[0].command, 10)
+    assert (game.frame()["lesson"], game.frame()["asked"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("meaning", "lessons"),
+    [
+        ("mine", [0]),
+        ("build what=barrack count=1 place=north", [1]),
+        ("build what=stable count=1", []),
+        ("train what=spearman count=3", [2]),
+        ("train what=spearman count=1", []),
+        ("attack", []),
+        ("train what=spearman count=1 + attack start=after", [4]),
+        ("attack + train what=spearman count=1", []),
+        ("chat", []),
+    ],
+)
+def test_a_plan_asks_for_a_lesson_if_it_has_its_parts(meaning, lessons):
+    plan = read_meaning(meaning)
+    assert [at for at, lesson in enumerate(LESSONS) if lesson.is_asked_by(plan)] == lessons

@@ -6,12 +6,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from agent.language.meaning import Meaning
 from agent.policy import registry
 from agent.policy.registry import LoadedExecutor
 from game_server.live.protocols import Executor, Frame, Stateful
 from game_server.minirts.rules import COUNTER, DECISION_TICKS, RULES_VERSION, UnitType
 from webapp.games.minirts.summary import summarise
-from webapp.games.minirts.tutorial import LESSONS, MEANINGS, SEED, TICK_LIMIT, Tutorial
+from webapp.games.minirts.tutorial import LESSONS, SEED, TICK_LIMIT, Tutorial, taught_meaning
+from webapp.games.minirts.waits import Waits
 from webapp.games.spec import Choice, GameSpec, Match, Summary, TutorialPlan
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, Outcome, Pace, Reason
@@ -110,9 +112,11 @@ class MiniRTSSpec(GameSpec):
             rules_version=RULES_VERSION,
         )
         if row.kind == GameKind.TUTORIAL:
-            partner = PracticePartner(MEANINGS)
+            meaning_of = partial(taught_meaning, read=self._shipped_plan)
+            partner = PracticePartner(meaning_of)
             guided = Tutorial(MiniRTS(row.seed, row.opponent, TICK_LIMIT))
-            return match(guided, recognises=partner.knows, partner=partner)
+            tutorial = match(guided, recognises=partner.knows, partner=partner)
+            return _explained(tutorial, meaning_of, detailed=True, also=guided.follow)
         if row.kind == GameKind.DEMONSTRATION:
             return match(HumanGame(row.seed, row.opponent), recognises=recognises)
         return match(MiniRTS(row.seed, row.opponent), recognises=recognises)
@@ -125,7 +129,16 @@ class MiniRTSSpec(GameSpec):
         # A study that has not opened has no checkpoints of its own yet.
         readers = [executor] if row.kind == GameKind.FREE else list(peers) or [self._shipped]
         match, read = self.new_match(row), reader_among(readers)
-        return replace(match, read=read) if read else match, executor
+        if read is None:
+            return _explained(match, self._shipped_plan, bool(row.read_back)), executor
+        match = replace(match, read=read)
+        return _explained(match, lambda text: read(text).plan, bool(row.read_back)), executor
+
+    def _shipped_plan(self, text: str) -> Meaning:
+        from webapp.games.minirts.reading import reader_among
+
+        read = reader_among([self._shipped])
+        return read(text).plan if read else ()
 
     @cached_property
     def _shipped(self) -> LoadedExecutor:
@@ -138,7 +151,7 @@ class MiniRTSSpec(GameSpec):
 
         warm_up()
         seen, words = MiniRTS(0, opponent="idle").observe(), [LESSONS[0].command]
-        PracticePartner(MEANINGS).decide(seen, words)
+        PracticePartner(self._shipped_plan).decide(seen, words)
         for name in self.executor_names():
             executor = load(name)
             if not isinstance(executor, Stateful):  # which may be out of reach, and cost money
@@ -151,6 +164,23 @@ class MiniRTSSpec(GameSpec):
 
     def summary(self, row: Game, outcome: Outcome, reason: Reason, whole: Frame | None) -> Summary:
         return summarise(row.kind, outcome, reason, whole)
+
+
+def _explained(
+    match: Match,
+    plan_of: Callable[[str], Meaning],
+    detailed: bool,
+    also: Callable[[Meaning], None] = lambda plan: None,
+) -> Match:
+    """The match, with its waits. `also` is told each command's plan too."""
+    waits = Waits(match.game, detailed)
+
+    def note_command(text: str | None) -> None:
+        plan = () if text is None else plan_of(text)
+        waits.follow(plan)
+        also(plan)
+
+    return replace(match, note_command=note_command, waits=waits.explain)
 
 
 def _counters() -> list[tuple[str, str]]:

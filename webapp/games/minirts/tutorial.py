@@ -1,4 +1,4 @@
-"""The guided game: five lessons, each completed by what happens on the field."""
+"""The guided game: five lessons, each completed by its command and what then happens."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.language.meaning import Clause, Condition, Meaning, Verb, When, Who
+from agent.language.tokens import words
 from game_server.live.protocols import Ending, Frame, Game, Order
 from game_server.minirts.rules import START_GOLD, UnitType
 from webapp.storage.states import Outcome, Reason
@@ -24,11 +25,21 @@ class Lesson:
     waiting: str  # shown while the command is being carried out
     hint: str  # shown if the lesson stalls after its command
     meaning: Meaning
-    done: Callable[[Frame, Frame], bool]  # of the player's frames at its start and now
+    done: Callable[[Frame, Frame], bool]  # of the player's frames at its command and now
+
+    def is_asked_by(self, plan: Meaning) -> bool:
+        """Whether a plan has this lesson's parts, in order, whoever it names to do them."""
+        given = iter(plan)
+        return all(any(_covers(part, asked) for part in given) for asked in self.meaning)
 
     def for_browser(self) -> dict[str, str]:
         shown = ("title", "text", "command", "waiting", "hint")
         return {field: getattr(self, field) for field in shown}
+
+
+def _covers(part: Clause, asked: Clause) -> bool:
+    enough = part.count == 0 or part.count >= asked.count
+    return part.verb == asked.verb and part.what in (asked.what, None) and enough
 
 
 def _own(frame: Frame, unit_type: str) -> int:
@@ -104,7 +115,13 @@ LESSONS = (
     ),
 )
 
-MEANINGS: dict[str, Meaning] = {lesson.command: lesson.meaning for lesson in LESSONS}
+_MEANINGS = {tuple(words(lesson.command)): lesson.meaning for lesson in LESSONS}
+
+
+def taught_meaning(text: str, read: Callable[[str], Meaning]) -> Meaning:
+    """The plan in a text, if it is some lesson's command in any words. Otherwise no parts."""
+    plan = _MEANINGS.get(tuple(words(text))) or read(text)
+    return plan if any(lesson.is_asked_by(plan) for lesson in LESSONS) else ()
 
 
 @dataclass(frozen=True)
@@ -119,7 +136,8 @@ class Tutorial:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._lesson = 0
-        self._start = game.frame()
+        self._plan: Meaning = ()
+        self._start: Frame | None = None  # once the lesson's command has been given
 
     @property
     def tick(self) -> int:
@@ -131,7 +149,7 @@ class Tutorial:
 
     def advance(self, ticks: int) -> None:
         self._game.advance(ticks)
-        if self._lesson < len(LESSONS):
+        if self._start is not None:
             now = self._game.frame()
             # Enemies first met during a lesson are compared with how they were found.
             met = {unit["id"] for unit in self._start["units"]}
@@ -139,11 +157,18 @@ class Tutorial:
             if LESSONS[self._lesson].done(self._start, now):
                 self.skip(self._lesson)
 
+    def follow(self, plan: Meaning) -> None:
+        """Take note of the command in force."""
+        self._plan = plan
+        waiting = self._start is None and self._lesson < len(LESSONS)
+        if waiting and LESSONS[self._lesson].is_asked_by(plan):
+            self._start = self._game.frame()
+
     def skip(self, lesson: int) -> None:
         """Leave this lesson. Naming it keeps a double click from skipping two."""
         if lesson == self._lesson < len(LESSONS):
-            self._lesson += 1
-            self._start = self._game.frame()
+            self._lesson, self._start = lesson + 1, None
+            self.follow(self._plan)
 
     def set_command(self, active: bool) -> None:
         self._game.set_command(active)
@@ -155,4 +180,4 @@ class Tutorial:
         return self._game.give(order)
 
     def frame(self, fog: bool = True) -> Frame:
-        return self._game.frame(fog) | {"lesson": self._lesson}
+        return self._game.frame(fog) | {"lesson": self._lesson, "asked": self._start is not None}
