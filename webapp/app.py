@@ -14,6 +14,7 @@ from webapp.play.register import init_play
 from webapp.storage.schema import open_data_folder
 from webapp.study.routes import init_study
 from webapp.web.errors import init_errors
+from webapp.web.framing import init_framing
 from webapp.web.guards import init_guards, limit_addresses
 from webapp.web.language import init_language
 from webapp.web.monitoring import init_monitoring
@@ -24,6 +25,7 @@ def create_app(settings: Settings) -> Flask:
     app.config.update(
         SECRET_KEY=settings.secret_key(),
         SESSION_COOKIE_NAME="grounded_session",
+        SESSION_COOKIE_PATH=settings.cookie_path,
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=settings.secure,
     )
@@ -32,6 +34,7 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["database"] = open_data_folder(settings)
 
     init_monitoring(app)  # first, so that it times requests that a guard refuses
+    init_framing(app)  # before the guards, one of whose headers it changes
     init_guards(app)
     init_language(app)
     init_errors(app)
@@ -45,11 +48,17 @@ def create_app(settings: Settings) -> Flask:
 
 
 def _behind_proxy(inner: WSGIApplication, public_url: str) -> WSGIApplication:
-    """Links and origin checks use the public address, whichever headers the proxy passes on."""
+    """Links and origin checks use the public address, whichever headers the proxy passes on.
+
+    The proxy passes a sub-path on. Requests without it, such as health checks, are served too.
+    """
     public = urlsplit(public_url)
 
     def outer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ.update({"wsgi.url_scheme": public.scheme, "HTTP_HOST": public.netloc})
+        environ["SCRIPT_NAME"] = public.path
+        if f"{environ['PATH_INFO']}/".startswith(f"{public.path}/"):
+            environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(public.path)
         return inner(environ, start_response)
 
     return ProxyFix(outer, x_proto=0)  # limits count by the forwarded address

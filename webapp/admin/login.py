@@ -67,7 +67,8 @@ def sign_in() -> ResponseReturnValue:
     if account is None:
         return page("Wrong name or password."), 401
     wanted = request.args.get("next", "")
-    is_ours = wanted.startswith(("/admin/", "/preview/")) and wanted.isprintable()
+    ours = (f"{request.script_root}/admin/", f"{request.script_root}/preview/")
+    is_ours = wanted.startswith(ours) and wanted.isprintable()
     target = wanted if is_ours else url_for("studies.home")
     fields = unsent_forms.fields_to_keep(unsent_forms.PREFIX)
     start_login(account.name, {"page": target, "fields": fields} if fields else None)

@@ -1,6 +1,7 @@
 """`grounded serve`."""
 
 import math
+import re
 import socket
 from urllib.parse import urlsplit
 
@@ -20,9 +21,12 @@ def _check_origin(_context: click.Context, _option: click.Parameter, url: str | 
     if url is None:
         return None
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.netloc or parts.path.strip("/"):
+    if parts.scheme not in ("http", "https") or not parts.netloc:
         raise click.BadParameter("give a scheme and a host, such as https://study.example.org.")
-    return f"{parts.scheme}://{parts.netloc}"
+    path = parts.path.rstrip("/")
+    if parts.query or parts.fragment or not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
+        raise click.BadParameter("after the host, give only a plain path, such as /lab/play.")
+    return f"{parts.scheme}://{parts.netloc}{path}"
 
 
 @click.command("serve")
@@ -61,7 +65,8 @@ def _check_origin(_context: click.Context, _option: click.Parameter, url: str | 
     "--public-url",
     metavar="URL",
     callback=_check_origin,
-    help="The address of the reverse proxy in front. With https, cookies are marked secure.",
+    help="The site's address at the reverse proxy, with any sub-path. With https, cookies are "
+    "marked secure.",
 )
 @click.option(
     "--signups-per-hour",

@@ -3,6 +3,7 @@
 import secrets
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 from flask import current_app
 from pydantic import BaseModel, ConfigDict
@@ -65,6 +66,11 @@ class Settings(BaseModel):
     @property
     def secure(self) -> bool:
         return (self.public_url or "").startswith("https://")
+
+    @property
+    def cookie_path(self) -> str:
+        """Other sites on the same host are sent none of our cookies."""
+        return urlsplit(self.public_url or "").path or "/"
 
     def make_data_folder(self) -> None:
         """For its owner only, even if it was there before, as is all that we keep in it."""

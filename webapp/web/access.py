@@ -57,7 +57,7 @@ def require_login() -> ResponseReturnValue | None:
         )
         return refusal
     kept = current_user.login.unsent
-    if kept and request.method == "GET" and kept["page"] == request.path:
+    if kept and request.method == "GET" and kept["page"] == request.script_root + request.path:
         _keep(None)
         g.unsent_form = MultiDict(kept["fields"])
         flash("Your session had ended, so the form was not sent. Check it, and send it again.")

@@ -39,6 +39,7 @@ def send_token(response: Response) -> Response:
             COOKIE,
             g.new_token,
             max_age=LIFETIME,
+            path=settings().cookie_path,
             httponly=True,
             samesite="Lax",
             secure=settings().secure,

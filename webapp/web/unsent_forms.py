@@ -32,15 +32,17 @@ def refusal() -> ResponseReturnValue:
 
 
 def is_from_our_page() -> bool:
-    return (request.referrer or "").startswith(request.host_url)
+    return (request.referrer or "").startswith(request.root_url)
 
 
 def form_page() -> str:
     """The page that showed this request's form: its referrer, or the nearest page above it."""
     routes = current_app.url_map.bind("")
-    path = unquote(urlsplit(request.referrer).path) if is_from_our_page() else request.path
+    path = request.path
+    if is_from_our_page():
+        path = unquote(urlsplit(request.referrer).path).removeprefix(request.script_root)
     while path.isprintable() and path.startswith(("/admin/", "/preview/")):
         if "GET" in routes.allowed_methods(path):
-            return path
+            return request.script_root + path
         path = path.rpartition("/")[0]
     return url_for("studies.home")
