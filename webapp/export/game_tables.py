@@ -168,6 +168,12 @@ GAMES = Table(
         Column("paused_seconds", "number", "Paused with the player there.", Game.paused_seconds),
         Column("absences", "integer", "Hidden tabs and lost connections.", Game.absences),
         Column("absent_seconds", "number", "Their total length.", Game.absent_seconds),
+        Column(
+            "long_polling",
+            "boolean",
+            "The browser could not use WebSocket for some of the game, so it lagged a little more.",
+            Game.long_polling,
+        ),
         _once_played("speed", "number", "The server's --speed; 1 is normal.", Game.speed),
         _once_played("clock_ratio", "number", "Achieved over nominal speed.", Game.clock_ratio),
         _once_played("inference_ms", "number", "Mean time to decide.", Game.inference_ms),

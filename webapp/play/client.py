@@ -119,8 +119,8 @@ class GameClient:
             raise PlayError("over", "This game is over.")
         return self._saved[sent]
 
-    def vote(self, command: int, followed: bool) -> Entry:
-        """Vote on the command with this number. Returns the saved entry."""
+    def vote(self, command: int, followed: bool | None) -> Entry:
+        """Vote on the command with this number, or with None withdraw. Returns the saved entry."""
         sent = secrets.token_hex(8)
         message = {"id": sent, "command": command, "followed": followed}
         self.request("vote", message, lambda: sent in self._saved)

@@ -90,6 +90,8 @@ class GameSession:
     def attach(self, sid: str, message: messages.Join) -> None:
         self.hold(messages.SetHold(reason="hidden", on=message.hidden))
         self.hold(messages.SetHold(reason="typing", on=message.typing))
+        if message.polling and not self.over:
+            self._submit(Write(self.game.id, Game, {"long_polling": True}))
         self.feed.attach(sid)
 
     def command(self, message: messages.Say) -> None:
@@ -133,13 +135,21 @@ class GameSession:
     def order(self, message: messages.GiveOrder) -> None:
         room, demonstration = self._running_room(), self._require_demonstration()
         with self._lock:
+            if ("order", message.id) in self._ids:
+                return
             if self._orders >= messages.MAX_ORDERS:
                 raise Refused("too_many", f"A game takes up to {messages.MAX_ORDERS} orders.")
             self._orders += 1
+            if message.id:
+                self._ids.add(("order", message.id))
 
         def give() -> None:
+            if self._journal:
+                self._journal.order_id = message.id
             if why_not := demonstration.order(message):
-                self.feed.refuse("cannot", why_not)
+                with self._lock:  # the refusal may be lost, and then the order comes again
+                    self._ids.discard(("order", message.id))
+                self.feed.refuse("cannot", why_not, message.id)
 
         self._threads.clock.post(room, give)
 

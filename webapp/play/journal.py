@@ -86,6 +86,7 @@ class Journal:
         on_end: Callable[[], None],
     ) -> None:
         self.commands_saved = 0
+        self.order_id: str | None = None  # the client's, of the order that the player now gives
         self._game = game
         self._feed = feed
         self._record = submit
@@ -134,6 +135,7 @@ class Journal:
     def _command(self, event: events.CommandGiven) -> None:
         text = event.command.text
         self._in_force = None if text is None else event.number
+        self._match.note_command(text)
         reading = Reading() if text is None else self._match.read(text)
         row = {
             "number": event.number,
@@ -169,15 +171,17 @@ class Journal:
             "given": asdict(event.order),  # type: ignore[call-overload]
             "description": event.order.describe(),
         }
-        announce = partial(self._feed.append, history.order_entry(row))
+        entry = history.order_entry(row) | ({"id": self.order_id} if self.order_id else {})
+        announce = partial(self._feed.append, entry)
         self._submit(Write(self._game.id, Order, row, announce))
 
     def _show(self, event: events.Shown, measures: Measures) -> None:
         # Encoded once, for the socket and the replay alike.
         frame = to_json(event.frame)
-        self._feed.show(
-            {"frame": frame.decode(), "holds": sorted(event.holds), "decided": event.decided}
-        )
+        state = {"frame": frame.decode(), "holds": sorted(event.holds), "decided": event.decided}
+        # Before its first decision, a command may not have reached the game yet.
+        decided = event.decided == self._in_force
+        self._feed.show(state | {"waits": self._match.waits(event.frame) if decided else ()})
         self._seen.add(event.tick, frame)
         if event.whole:
             self._whole = event.whole

@@ -57,6 +57,7 @@ class Join(Message):
     game: Id
     hidden: bool = False
     typing: bool = False
+    polling: bool = False  # the socket is carried by long polling
 
 
 class Say(Message):
@@ -88,7 +89,7 @@ class Say(Message):
 class CastVote(Message):
     id: Id
     command: int  # its number in the game
-    followed: bool
+    followed: bool | None  # None withdraws the vote
 
 
 class SetHold(Message):
@@ -101,6 +102,7 @@ class SkipLesson(Message):
 
 
 class GiveOrder(Message):
+    id: Id | None = None
     kind: Literal["gather", "attack", "move", "stop", "build", "train"]
     units: Annotated[list[UnitId], Field(min_length=1, max_length=UNIT_CAP)]
     target: UnitId | None = None

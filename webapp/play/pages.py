@@ -27,14 +27,22 @@ blueprint = Blueprint("play", __name__)
 blueprint.add_app_template_global(game_spec)
 
 GAMES_PER_HOUR = 120  # for one browser
-RECENT_GAMES = 5
+RECENT_GAMES = 5  # from which the front page takes its choices
+REPLAYS_PER_PAGE = 10
 
 
 @blueprint.get("/")
 def home() -> str:
+    """Takes `page`, of the list of replays."""
+    page = min(max(request.args.get("page", 1, type=int), 1), 10**6)
+    own = select(Game).where(_is_own()).order_by(Game.created_at.desc(), Game.id)
+    played = own.where(
+        Game.kind != GameKind.TUTORIAL, Game.started_at.is_not(None), Game.status.in_(OVER)
+    )
     with database().read() as session:
-        games = session.scalars(
-            select(Game).where(_is_own()).order_by(Game.created_at.desc()).limit(RECENT_GAMES)
+        games = session.scalars(own.limit(RECENT_GAMES)).all()
+        replays = session.scalars(
+            played.offset((page - 1) * REPLAYS_PER_PAGE).limit(REPLAYS_PER_PAGE + 1)
         ).all()
     keeping = {
         "days": settings().free_play_days,
@@ -54,7 +62,9 @@ def home() -> str:
         featured=DEFAULT_GAME,
         others=[spec for spec in GAME_SPECS.values() if spec is not DEFAULT_GAME],
         unfinished=next((game for game in games if game.status not in OVER), None),
-        recent=[game for game in games if game.kind != GameKind.TUTORIAL and game.outcome],
+        replays=replays[:REPLAYS_PER_PAGE],
+        page=page,
+        has_older=len(replays) > REPLAYS_PER_PAGE,
         **keeping,
     )
 

@@ -10,7 +10,7 @@ from itertools import groupby
 from queue import SimpleQueue
 from typing import Any
 
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import bindparam, delete, insert, update
 from sqlalchemy.orm import Session
 
 from webapp.storage.columns import Base
@@ -134,6 +134,9 @@ class Recorder:
                 row = {"game_id": write.game_id, **write.values}
                 if write.table is Game:
                     changes[write.game_id] |= row
+                elif write.table is Vote and row["followed"] is None:  # withdrawn
+                    own = {name: row[name] for name in ("game_id", "command_number")}
+                    session.execute(delete(Vote).filter_by(**own))
                 # A vote may replace one, and a commit whose answer was lost may have succeeded.
                 elif write.table is Vote or self.troubled:
                     session.merge(write.table(**row))

@@ -5,9 +5,10 @@ import threading
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from engineio.payload import Payload
 from flask import Flask, request
 from flask_socketio import SocketIO
 from socketio import Manager
@@ -33,14 +34,17 @@ def threads_needed(capacity: int) -> int:
 
 def open_socket(app: Flask, settings: Settings, queue: Manager | None) -> SocketIO:
     def is_own_origin(origin: str | None, environ: WSGIEnvironment) -> bool:
-        host = environ.get("HTTP_HOST")
-        return origin == settings.public_url or urlsplit(origin or "").netloc == host
+        return urlsplit(origin or "").netloc == environ.get("HTTP_HOST")
+
+    # A polling browser sends all that waits in one request, and more than this closes its socket.
+    Payload.max_decode_packets = MESSAGES_PER_WINDOW
 
     socketio = SocketIO(
         app,
         async_mode="threading",
         async_handlers=False,  # the default reorders one client's events
-        transports=["websocket"],
+        transports=["websocket", "polling"],
+        allow_upgrades=False,  # the browser tries WebSocket first
         cors_allowed_origins=is_own_origin,
         ping_interval=10,  # seconds; a closed socket's ping thread lingers this long
         ping_timeout=30,
@@ -61,12 +65,18 @@ def open_socket(app: Flask, settings: Settings, queue: Manager | None) -> Socket
     def admit(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not environ["PATH_INFO"].startswith("/socket.io"):
             return serve(environ, start_response)
-        if not places.acquire(blocking=False):
+        query = parse_qs(environ.get("QUERY_STRING", ""))
+        if "j" in query:  # JSONP, which any page could load as a script
+            start_response("400 Bad Request", [("Content-Type", "text/plain")])
+            return [b"JSONP is not supported.\n"]
+        # A polling socket outlives its requests, so those that are open are counted as well.
+        is_new = "sid" not in query
+        if (is_new and len(engine.sockets) >= max_sockets) or not places.acquire(blocking=False):
             start_response("503 Service Unavailable", [("Content-Type", "text/plain")])
             return [b"The server is full. Try again in a moment.\n"]
         try:
             with metrics.SOCKETS.track_inprogress():
-                return serve(environ, start_response)  # returns when the socket closes
+                return serve(environ, start_response)  # for WebSocket, until it closes
         finally:
             places.release()
 

@@ -129,6 +129,7 @@ class Game(Base):
     paused_seconds: Mapped[float] = mapped_column(default=0.0)
     absences: Mapped[int] = mapped_column(default=0)  # hidden tabs and lost connections
     absent_seconds: Mapped[float] = mapped_column(default=0.0)
+    long_polling: Mapped[bool] = mapped_column(default=False)  # in place of WebSocket, at any time
     rules_version: Mapped[int | None]
     checkpoint_sha256: Mapped[str | None]
     server: Mapped[str | None]  # which server holds the room

@@ -1,6 +1,7 @@
 """Whatever a socket sends, it gets a clear refusal and the game goes on."""
 
 import pytest
+import requests
 import websocket
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -136,3 +137,10 @@ def test_no_message_breaks_the_socket_or_the_game(server, visitor):
         assert client.resign()["outcome"]
     assert player.rows(Game)[0].status == "finished"
     assert "Traceback" not in server.output[logged:]
+
+
+def test_nor_can_a_page_from_another_site_poll_or_load_the_socket_as_a_script(server):
+    address = f"{server.url}/socket.io/?EIO=4&transport=polling"
+    assert requests.get(address, headers={"Origin": server.url}).status_code == 200
+    assert requests.get(address, headers={"Origin": "https://elsewhere.example"}).status_code == 400
+    assert requests.get(f"{address}&j=0").status_code == 400

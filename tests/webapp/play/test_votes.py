@@ -51,3 +51,17 @@ def test_an_unrated_games_votes_close_when_the_next_is_offered(server, researche
         tutorial.resign()
         assert visitor.open().page.game_id != tutorial.game_id
         assert_closed(server, visitor, tutorial, [(1, True)])
+
+
+def test_a_withdrawn_vote_leaves_no_row_and_a_retry_of_it_does_not_undo_a_later_one(
+    server, visitor
+):
+    player = visitor(server)
+    with player.client() as game:
+        game.vote(game.command("mine")["number"], True)
+        withdrawal = game.vote(1, None)
+        assert player.rows(Vote) == []
+        game.vote(1, False)
+        game.send("vote", {"id": withdrawal["id"], "command": 1, "followed": None})
+        game.resign()
+    assert [vote.followed for vote in player.rows(Vote)] == [False]

@@ -1,0 +1,12 @@
+"""Whether a game was played over long polling."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    column = sa.Column("long_polling", sa.Boolean(), nullable=False, server_default=sa.false())
+    op.add_column("games", column)
