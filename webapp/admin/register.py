@@ -6,6 +6,7 @@ from webapp.admin import (
     commands,
     designing,
     downloads,
+    executor_health,
     login,
     participants,
     recruit,
@@ -20,6 +21,7 @@ from webapp.web import access
 def init_admin(app: Flask) -> None:
     access.init_access(app)
     login.limiter.init_app(app)
+    app.add_template_global(executor_health.alerts, "executor_alerts")
     findings = (results, commands, downloads)
     for pages in (login, studies, designing, recruit, watch, participants, team, *findings):
         app.register_blueprint(pages.blueprint)

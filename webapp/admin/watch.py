@@ -6,6 +6,7 @@ from flask import render_template, request
 from sqlalchemy import func, select
 
 from webapp.admin.census import STANDINGS, standing, take_census
+from webapp.admin.executor_health import calls_of, health_of
 from webapp.admin.flags import SLOW_CLOCK
 from webapp.play.lobby import lobby
 from webapp.storage.database import database
@@ -55,6 +56,7 @@ def _look(slug: str) -> dict[str, Any]:
         kinds = select(Participant.kind, func.count()).where(own).group_by(Participant.kind)
         heads = dict(session.execute(kinds).all())
         census = take_census(session, study, kind)
+        health, calls = health_of(session, study), calls_of(session, study)
     rooms = lobby().snapshot()
     clocks = [room.clock_ratio for room in rooms.values() if room.clock_ratio is not None]
     return {
@@ -67,6 +69,8 @@ def _look(slug: str) -> dict[str, Any]:
         "steps": list(STEP_KINDS),
         "orders": orders_by_cell(design),
         "present": present,
+        "health": health,
+        "calls": calls,
         "rooms": rooms,
         "slowest_clock": min(clocks, default=None),
         "slow_clock": SLOW_CLOCK,

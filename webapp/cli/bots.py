@@ -56,7 +56,9 @@ def command(
         bot = Bot(url, f"{seed} {number}", game_seconds)
         try:
             bot.take_study()
-            click.echo(f"Bot {number} of {participants} finished.", err=True)
+            lost = bot.counts["errors"]
+            note = f" Games interrupted: {lost}." if lost else ""
+            click.echo(f"Bot {number} of {participants} finished.{note}", err=True)
         except (Refusal, PlayError, RequestException) as error:
             click.echo(f"Bot {number} of {participants} stopped: {error}", err=True)
             bot.counts["errors"] += 1

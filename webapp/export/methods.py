@@ -17,16 +17,26 @@ from webapp.analysis import wording
 from webapp.analysis.cohort import COMPARED, WARNINGS, Cohort
 from webapp.analysis.findings import Analysis
 from webapp.export import markdown
+from webapp.export.call_tables import has_calls, waiting_sentences
 from webapp.export.codebook import Digest
 from webapp.export.design_summary import design_summary
 from webapp.export.preregistration import design_hash
 from webapp.export.results_summary import analysis_section, results_section
 from webapp.export.sample import count_participants, sample_section
 from webapp.export.schema import Table
-from webapp.storage.models import AuditEntry, DesignVersion, Game, Participant, Recruitment, Study
+from webapp.storage.models import (
+    AuditEntry,
+    Call,
+    DesignVersion,
+    Game,
+    Participant,
+    Recruitment,
+    Study,
+)
 from webapp.storage.states import GameStatus
 from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design, design_of
+from webapp.study.waiting import CHAT_NOTICE
 
 _LIBRARIES = ("grounded-play", "numpy", "scipy", "statsmodels", "choix", "matplotlib")
 
@@ -54,6 +64,7 @@ def methods(
             "## Participants",
             *sample_section(session, study, design, analysis),
             _play(session, cohort, analysis),
+            wording.sentences(waiting_sentences(session, cohort.counted)),
             *_section("Analysis", analysis_section(analysis)),
             *_section("Results", results_section(design, analysis)),
             "## Versions and hashes",
@@ -106,6 +117,8 @@ def _consent(session: Session, cohort: Cohort, versions: Mapping[int, Design]) -
     if count_participants(session, cohort.enrolled, recruited):
         blocks.append("This release adds the following for anyone who comes from Prolific:")
         blocks.append(textwrap.indent(PROLIFIC_NOTICE, "    "))
+    if has_calls(session, cohort.enrolled & Call.prompt.is_not(None)):
+        blocks += ["With a chat model, it also says:", textwrap.indent(CHAT_NOTICE, "    ")]
     return blocks
 
 

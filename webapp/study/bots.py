@@ -55,7 +55,10 @@ class StudyPage(HTMLParser):
 
 
 class Bot:
-    """`counts` holds the rows that the server has acknowledged so far."""
+    """`counts` holds the rows that the server has acknowledged so far.
+
+    Its `errors` are the games that were interrupted.
+    """
 
     def __init__(self, url: str, seed: str, game_seconds: float) -> None:
         self.url, self.game_seconds = url, game_seconds
@@ -82,6 +85,7 @@ class Bot:
                     self.counts["commands"] += sum(e["kind"] == "command" for e in game.entries)
                 else:
                     self._play(game, page.config["examples"])
+                self.counts["errors"] += bool(game.result and not game.result["outcome"])
             return self.open_link()
         if kind := STEP_KINDS.get(page.step):
             form = page.forms[kind.actions[0]]
@@ -106,9 +110,10 @@ class Bot:
                 self.counts["commands"] += 1
                 game.vote(command["number"], self.random.random() < 0.5)
                 self.counts["votes"] += 1
+                _await_answer(game, command["number"])
                 self._watch(game, self.game_seconds / COMMANDS_PER_GAME)
         except PlayError as error:
-            if error.code != "over":
+            if error.code not in ("over", "votes_closed"):
                 raise
         game.resign()
 
@@ -119,6 +124,12 @@ class Bot:
             if "step" in game.holds:
                 game.send("go_on")
             game.wait(min(seconds, STEP_SECONDS))
+
+
+def _await_answer(game: GameClient, command: int) -> None:
+    """For as long as the server does: a slow executor's deadline may be minutes."""
+    while "thinking" in game.holds and game.state["decided"] < command and not game.result:
+        game.wait(STEP_SECONDS)
 
 
 def _checked(response: requests.Response) -> StudyPage:

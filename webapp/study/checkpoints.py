@@ -1,5 +1,7 @@
 """Which file plays each executor of a study. A plug-in has none, so its name stands for it."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from agent.policy.registry import ExecutorError, is_executor_file, is_plugin, load_plugin
@@ -20,10 +22,13 @@ def checkpoint_file(settings: Settings, study: Study, executor: str) -> Path:
     return _source(settings, design, executor)
 
 
+def has_chat_model(settings: Settings, study: Study) -> bool:
+    return any(map(is_executor_file, _files(settings, study)))
+
+
 def has_slow_executor(settings: Settings, study: Study) -> bool:
     """A chat model or a stateful plug-in, in any condition."""
-    files = (checkpoint_file(settings, study, name) for name in design_of(study).executors)
-    return any(is_executor_file(file) or _stateful_plugin(file) for file in files)
+    return any(is_executor_file(file) or _stateful_plugin(file) for file in _files(settings, study))
 
 
 def check_sources(settings: Settings, design: Design) -> dict[str, str]:
@@ -78,6 +83,13 @@ def verified_hash(path: Path, spec: GameSpec) -> str:
         raise Refusal(str(error)) from error
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}") from error
+
+
+def _files(settings: Settings, study: Study) -> Iterator[Path]:
+    """An executor that this server lacks is refused when its own game is due, and not before."""
+    for name in design_of(study).executors:
+        with suppress(Refusal):
+            yield checkpoint_file(settings, study, name)
 
 
 def _stateful_plugin(file: Path) -> Stateful | None:

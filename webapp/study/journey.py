@@ -11,6 +11,7 @@ from webapp.storage.models import Participant, Study
 from webapp.study.record import Record, slot_of
 from webapp.study.steps.base import Moment, Page, Step
 from webapp.study.steps.finished import Finished
+from webapp.study.steps.outage import Outage
 from webapp.study.timeline import expected_minutes, steps_of
 
 
@@ -20,8 +21,8 @@ def advance(
     """Move to the step that is due. Call it in a write, with the participant's row locked."""
     record = Record(session, settings, study, participant)
     offered = {slot_of(game) for game in record.games}
-    steps = [] if participant.finished_at else steps_of(record.design, offered)
-    left = [step for step in steps if not step.is_done(record)]
+    steps = [Outage(record.design, Moment("game")), *steps_of(record.design, offered)]
+    left = [] if participant.finished_at else [step for step in steps if not step.is_done(record)]
     journey = Journey(record, [*left, Finished(record.design, Moment("end"))])
     participant.last_seen_at = now()
     if participant.step != journey.step.name:

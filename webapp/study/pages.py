@@ -9,6 +9,8 @@ from webapp.study.enrolment import AlreadyBegun, NotAdmitted, ProlificPreview
 from webapp.study.steps.base import Page
 from webapp.study.timeline import expected_minutes
 from webapp.study.versions import fingerprint
+from webapp.study.waiting import CHAT_NOTICE
+from webapp.web.language import translated
 
 
 def consent_text(design: Design, from_prolific: bool = False) -> str:
@@ -18,11 +20,12 @@ def consent_text(design: Design, from_prolific: bool = False) -> str:
     return design.consent
 
 
-def consent_page(design: Design, from_prolific: bool) -> Page:
+def consent_page(design: Design, from_prolific: bool, chat_model: bool) -> Page:
     """Alike for every condition, since none has been assigned yet."""
     sizes = {len(group.executors) for group in design.groups.values()}
+    texts = [consent_text(design, from_prolific), *[translated(CHAT_NOTICE)] * chat_model]
     context = {
-        "consent": markdown.render(consent_text(design, from_prolific)),
+        "consent": markdown.render("\n\n".join(texts)),
         "minutes": math.ceil(expected_minutes(design)),
         "executors": sizes.pop() if len(sizes) == 1 else None,
         "terms": fingerprint(design),

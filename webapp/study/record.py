@@ -9,6 +9,7 @@ from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
 from webapp.storage.models import Game, PageVisit, Participant, Rating, Study
 from webapp.storage.states import GameKind, GameStatus
+from webapp.study.checkpoints import has_slow_executor
 from webapp.study.counterbalancing import label_at
 from webapp.study.enrolment import PREVIEW_PREFIX
 from webapp.study.schedule import Slot, scenario
@@ -77,6 +78,7 @@ class Record:
             game.executor, game.label = "human", "You"
             if slot.position:
                 game.executor, game.label = self.order[slot.position - 1], label_at(slot.position)
+                self.design.apply_waiting(game, has_slow_executor(self.settings, self.study))
             game.seed, game.opponent = scenario(self.design, slot, len(self.games_in(slot)))
         self.session.add(game)
         self.session.flush()

@@ -11,6 +11,7 @@ from webapp.storage.database import database
 from webapp.storage.models import Participant, Study
 from webapp.study import leaving, pictures, places, visit
 from webapp.study.catalogue import study_or_404
+from webapp.study.checkpoints import has_chat_model
 from webapp.study.design import design_of
 from webapp.study.enrolment import (
     Arrival,
@@ -135,4 +136,6 @@ def _greet_stranger(
         return visit.show(study, refusal_page(refusal)), 403
     if find_participant(session, study, arrival):
         return visit.show(study, Page("study/occupied.html", {}))
-    return visit.show(study, consent_page(design_of(study), bool(arrival.prolific_pid)), error)
+    chat_model = has_chat_model(settings(), study)
+    shown = consent_page(design_of(study), bool(arrival.prolific_pid), chat_model)
+    return visit.show(study, shown, error)

@@ -2,10 +2,17 @@
 
 from pydantic import Field
 
+from webapp.core.texts import N_
 from webapp.storage.models import Game
 from webapp.study.fields import Part
 
 USUAL_REACTION_SECONDS = 4.0
+# Added to the consent text, whatever it is, if any executor is a chat model.
+CHAT_NOTICE = N_(
+    "**A language model.** In some games, what you type and the state of the game are sent to a "
+    "language model, which another organisation may run. Erasing your records here does not erase "
+    "what it has received."
+)
 
 
 class Waiting(Part):

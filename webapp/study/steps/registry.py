@@ -4,6 +4,7 @@ from webapp.study.steps.base import Step
 from webapp.study.steps.check import Check
 from webapp.study.steps.games import Demonstration, PracticeGame, ScoredGame, Tutorial
 from webapp.study.steps.instructions import Instructions
+from webapp.study.steps.outage import Outage
 from webapp.study.steps.questionnaire import Questionnaire
 from webapp.study.steps.ranking import RankingStep
 from webapp.study.steps.rating import RatingStep
@@ -20,6 +21,7 @@ _KINDS: tuple[type[Step], ...] = (
     ScoredGame,
     Demonstration,
     Questionnaire,
+    Outage,
 )
 STEP_KINDS = {kind.name: kind for kind in _KINDS}
 
