@@ -11,7 +11,7 @@ down_revision = "0005"
 
 
 def upgrade() -> None:
-    op.add_column("games", sa.Column("autopilot_limit", sa.Float(), nullable=True))
+    op.add_column("games", sa.Column("autopilot_limit", sa.Double(), nullable=True))
     op.add_column("games", sa.Column("read_back", sa.Boolean(), nullable=True))
     op.add_column("commands", sa.Column("read_back", sa.Text(), nullable=True))
     op.add_column("commands", sa.Column("not_understood", sa.Text(), nullable=True))

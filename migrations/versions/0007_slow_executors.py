@@ -20,7 +20,7 @@ def _of_a_command(table: str) -> tuple[sa.schema.SchemaItem, ...]:
 
 def upgrade() -> None:
     op.add_column(
-        "games", sa.Column("reaction_seconds", sa.Float(), nullable=False, server_default="0")
+        "games", sa.Column("reaction_seconds", sa.Double(), nullable=False, server_default="0")
     )
     op.add_column("games", sa.Column("overruns", sa.Integer(), nullable=False, server_default="0"))
     for flag in ("replies", "any_words", "executor_failed"):
@@ -35,7 +35,7 @@ def upgrade() -> None:
         sa.Column("say", sa.Text(), nullable=True),
         sa.Column("unreadable", sa.Boolean(), nullable=False),
         sa.Column("failure", sa.Text(), nullable=True),
-        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
         sa.Column("prompt_tokens", sa.Integer(), nullable=True),
         sa.Column("answer_tokens", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
