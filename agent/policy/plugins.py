@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import sys
 import threading
 import traceback
@@ -24,6 +25,8 @@ from game_server.live.protocols import Answer, Executor, Listener
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.orders import ORDER, new_orders
 from game_server.minirts.state import Records, join
+
+log = logging.getLogger(__name__)
 
 
 def open_plugin(entry: EntryPoint) -> "Plugin":
@@ -57,7 +60,10 @@ class Plugin:
         game = MiniRTS(0)
         alone = game.observe()
         game.set_command(True)
-        self.decide(join([alone, game.observe()]), [None, "mine"])
+        try:
+            self.decide(join([alone, game.observe()]), [None, "mine"])
+        except OSError as error:  # an outage must not keep a server with its study from starting
+            log.warning("%s", _fault(self._entry, f"its trial failed: {_explain(error)}"))
 
     def decide(self, observations: Records, commands: Sequence[str | None]) -> Records:
         # It gets copies, so that what it changes or keeps cannot reach a game or a measurement.

@@ -11,9 +11,9 @@ from webapp.play.client import GameClient, new_session, start_free_game
 from webapp.storage.models import Call, CallCount, Game
 
 
-def play(site, http=None):
+def play(site, http=None, executor="chat"):
     http = http or new_session()
-    game = start_free_game(site.url, http, executor="chat", opponent="idle", pace="realtime")
+    game = start_free_game(site.url, http, executor=executor, opponent="idle", pace="realtime")
     return GameClient(site.url, http, game)
 
 
@@ -51,6 +51,17 @@ def test_a_game_waits_for_its_model_while_others_go_on_and_its_call_is_stored(si
 
     http.post(f"{site.url}/play/erase", {"csrf_token": csrf_token(http.get(site.url))})
     assert not rows(site, Call, Call.game_id == slow.game_id)
+
+
+def test_a_stateful_plug_in_knows_its_game_remembers_and_may_be_slow(site):
+    with play(site, executor="ponderer") as game:
+        for number, text in enumerate(("mine", "again"), 1):
+            game.command(text)
+            game.wait_until(lambda: len(of_kind(game, "reply")) == number)  # noqa: B023
+        game.wait_until(lambda: game.tick > 200)
+        assert game.resign()["outcome"] == "loss"
+    assert of_kind(game, "reply")[1]["text"] == f"{game.game_id} mine again"
+    assert rows(site, Game, Game.id == game.game_id)[0].late_decisions == 0
 
 
 def test_three_failed_calls_interrupt_a_game_and_the_key_is_kept_nowhere(site, model):

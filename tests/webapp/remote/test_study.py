@@ -129,10 +129,11 @@ def test_after_three_failed_games_the_participant_chooses_and_the_researcher_is_
     assert alert not in researcher.get("").text
 
 
-def test_bots_report_an_executor_that_fails_every_game(site, model, new_study):
+@pytest.mark.parametrize("design", [{}, {"executors": ["red", "broken"]}])
+def test_bots_report_an_executor_that_fails_every_game(site, model, new_study, design):
     model.answers = [DOWN]
     options = ("--participants", 1, "--game-seconds", 0.15, "--json")
-    ran = run("bots", f"{site.url}/s/{new_study()}", *options, status=1)
+    ran = run("bots", f"{site.url}/s/{new_study(**design)}", *options, status=1)
     counts = json.loads(ran.stdout)
     assert (counts["completed"], counts["errors"]) == (0, 4)
     assert "stopped: an executor failed 3 games" in ran.stderr

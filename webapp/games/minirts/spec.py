@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from agent.language.meaning import Meaning
 from agent.policy import registry
 from agent.policy.registry import LoadedExecutor
-from game_server.live.protocols import Executor, Frame, Stateful
+from game_server.live.protocols import Executor, Frame
 from game_server.minirts.rules import COUNTER, DECISION_TICKS, RULES_VERSION, UnitType
 from webapp.games.minirts.summary import summarise
 from webapp.games.minirts.tutorial import LESSONS, SEED, TICK_LIMIT, Tutorial, taught_meaning
@@ -154,7 +154,8 @@ class MiniRTSSpec(GameSpec):
         PracticePartner(self._shipped_plan).decide(seen, words)
         for name in self.executor_names():
             executor = load(name)
-            if not isinstance(executor, Stateful):  # which may be out of reach, and cost money
+            # These may call a service that is down. A plug-in has had its trial already.
+            if not (registry.is_plugin(name) or registry.is_executor_file(name)):
                 executor.decide(seen, words)
 
     def browser_config(self) -> dict[str, Any]:
