@@ -28,8 +28,8 @@ class BabyAISpec(GameSpec):
     }
     examples = (
         "pick up a key",
-        "pick up a blue object",
-        "pick up a ball or a box",
+        "anything but a ball",
+        "a green or purple box",
         "pick up something red that is not a ball",
     )
     endless_title = "A BabyAI room"
