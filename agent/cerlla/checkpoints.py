@@ -113,12 +113,19 @@ def _new_screen(file: WeightFile) -> Screen:
     english()  # slow to load, which would cost the first player a decision
     with _checking(file, "vocabulary"):
         lists = file.record["vocabulary"]
-        return Screen(Vocabulary(lists["trained"].split(), lists["others"].split()))
+        vocabulary = Vocabulary(lists["trained"].split(), lists["others"].split())
+        return Screen(vocabulary, lists["names"].split(), lists["ambiguous"].split())
 
 
 def _word_lists(screen: Screen) -> dict[str, Any]:
     vocabulary = screen.vocabulary
-    return {"trained": " ".join(vocabulary.trained), "others": " ".join(vocabulary.others)}
+    lists = {
+        "trained": vocabulary.trained,
+        "others": vocabulary.others,
+        "names": sorted(screen.names),
+        "ambiguous": sorted(screen.ambiguous),
+    }
+    return {name: " ".join(words) for name, words in lists.items()}
 
 
 def _part(file: WeightFile, name: str) -> WeightFile:

@@ -15,7 +15,7 @@ from agent.cerlla.parsing import ROLLOUTS, Standing
 from agent.cerlla.proposers import CANDIDATES
 from agent.cerlla.reading.readers import WordingReader
 from agent.cerlla.reading.screen import Screen
-from agent.cerlla.reading.tagger import Tagger, learn_names
+from agent.cerlla.reading.tagger import AMBIGUOUS_SHARE, Tagger, learn_names
 from agent.cerlla.reading.vectors import Vectors, build_vocabulary
 from agent.cerlla.reading.vocabulary import Vocabulary, tokens
 from agent.cerlla.worded_baseline import WordedDQN
@@ -62,7 +62,8 @@ def teach(
     learner.tagger.learn(learner.examples(), round(FINAL_UPDATES * scale), rng)
 
     report("training the screen")
-    screen, name_numbers = Screen(vocabulary), vocabulary.numbers(list(learner.tagger.names))
+    screen = Screen(vocabulary, learner.tagger.names, learner.ambiguous)
+    name_numbers = vocabulary.numbers(list(learner.tagger.names))
     screen.encoder.always_show(name_numbers)
     screen.learn([*wordings, *impossible], round(SCREEN_UPDATES * scale), rng)
 
@@ -106,7 +107,9 @@ class WordingLearner:
             if (best := earlier.get(task.wanted.tobytes())) is not None:
                 standing.best, standing.failures = best, 0
             self._standings.append((task, standing))
-        names = learn_names(vocabulary, self.examples(plain=True))
+        plain = self.examples(plain=True)
+        names = learn_names(vocabulary, plain)
+        self.ambiguous = learn_names(vocabulary, plain, AMBIGUOUS_SHARE).keys() - names.keys()
         self.tagger = Tagger(vocabulary, names, skills.valued_goals())
 
     @property

@@ -1,7 +1,7 @@
 """Finds the words that name something the game lacks: another colour, a door, a position."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -16,11 +16,18 @@ THRESHOLD = 0.5
 
 
 class Screen(nn.Module):
-    """It judges a word in its sentence: "right away" is harmless, "on the right" is not."""
+    """It judges a word in its sentence: "right away" is harmless, "on the right" is not.
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    `names` are the words that were learned to name an attribute. `ambiguous` words name one in
+    some sentences only ("a round thing", "this round"), and are always flagged.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, names: Iterable[str], ambiguous: Iterable[str]
+    ) -> None:
         super().__init__()
         self.vocabulary = vocabulary
+        self.names, self.ambiguous = frozenset(names), frozenset(ambiguous)
         self.encoder = SentenceEncoder(vocabulary, layers=1)
         self.head = nn.Linear(2 * WIDTH, 1)
         self.eval()
@@ -31,10 +38,13 @@ class Screen(nn.Module):
 
     @torch.no_grad()
     def unreadable(self, words: Sequence[str]) -> list[str]:
-        """Each run of words that it cannot read."""
+        """Each run of words that it cannot read: the whole text, if none names an attribute."""
         if not words or len(words) > MAX_WORDS:
             return [" ".join(words[MAX_WORDS:])] if words else []
-        flags = (self(self.vocabulary.numbers(words)[None])[0].sigmoid() > THRESHOLD).tolist()
+        chances = self(self.vocabulary.numbers(words)[None])[0].sigmoid().tolist()
+        flags = [c > THRESHOLD or w in self.ambiguous for w, c in zip(words, chances, strict=True)]
+        if not any(flags) and self.names.isdisjoint(words):
+            return [" ".join(words)]
         runs = groupby(zip(words, flags, strict=True), lambda pair: pair[1])
         return [" ".join(word for word, _ in run) for flagged, run in runs if flagged]
 

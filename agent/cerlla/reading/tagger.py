@@ -24,6 +24,7 @@ from game_server.babyai.rooms import Flags
 
 # A word names a symbol if this share of its sentences, and enough of them, have that symbol.
 NAME_SHARE, NAME_SENTENCES = 0.95, 15
+AMBIGUOUS_SHARE = 0.75  # from here up to NAME_SHARE, a word is neither safe to read nor to skip
 BEAM = 48
 
 
@@ -32,7 +33,9 @@ class Candidate(NamedTuple):
     chance: float  # of all the taggings that want the same goals
 
 
-def learn_names(vocabulary: Vocabulary, examples: Iterable[Example]) -> dict[str, int]:
+def learn_names(
+    vocabulary: Vocabulary, examples: Iterable[Example], share: float = NAME_SHARE
+) -> dict[str, int]:
     """Each name's symbol, from sentences that name nothing but what their expressions have."""
     sentences: Counter[str] = Counter()
     together: Counter[tuple[str, int]] = Counter()
@@ -43,7 +46,7 @@ def learn_names(vocabulary: Vocabulary, examples: Iterable[Example]) -> dict[str
     return {
         word: symbol
         for (word, symbol), count in sorted(together.items())
-        if count >= max(NAME_SENTENCES, NAME_SHARE * sentences[word])
+        if count >= max(NAME_SENTENCES, share * sentences[word])
     }
 
 

@@ -69,6 +69,9 @@ def test_cerlla_reads_composed_sentences(cerlla, text, reading):
         ("get the red door", "door"),
         ("the key to the north", "north"),
         ("a blue note", "note"),
+        ("the round red thing", "round"),
+        ("hello", "hello"),
+        ("pick up the marked object", "marked"),
     ],
 )
 def test_both_executors_name_what_the_game_lacks_and_stay_put(cerlla, dqn, text, word):
