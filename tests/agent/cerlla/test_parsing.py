@@ -92,7 +92,11 @@ def test_training_records_its_steps_and_will_not_resume_under_other_options(grou
 
 @pytest.mark.parametrize(
     ("text", "objection"),
-    [("a green ball", Objection.UNSATISFIED), ("pick up", Objection.UNPARSED)],
+    [
+        ("a green ball", Objection.UNSATISFIED),
+        ("pick up", Objection.UNREADABLE),
+        ("?", Objection.UNPARSED),
+    ],
 )
 def test_the_live_executor_objects_when_nothing_fits_or_nothing_is_named(text, objection):
     executor = load_babyai(checkpoint_path("cerlla"))
