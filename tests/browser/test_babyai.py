@@ -22,7 +22,7 @@ def test_free_play_shows_the_reading_and_the_values_and_says_what_it_cannot_do(
     player.say("the orange ball")
     expect(player.entries.last).to_contain_text("cannot read “orange”")
     player.say("something red, but not the sphere")
-    expect(player.part("reading")).to_contain_text("red and not ball")
+    expect(player.part("expression")).to_contain_text("red and not ball")
     expect(player.entries.last).to_contain_text("picks up the red box")
     player.expect_status("Your turn")
     expect(page.locator(".room-thing.picked")).to_have_text("red box")
@@ -66,7 +66,8 @@ def test_a_blind_study_of_cerlla_and_the_baseline_reaches_the_export(
         player.say(f"pick up the {aim}")
         expect(player.part("result")).to_be_visible()
         won = f"The robot picked up the {aim}." in player.part("result").inner_text()
-        player.press("Followed" if won else "Not followed")
+        vote = "Followed" if won else "Not followed"
+        player.entries.last.get_by_role("button", name=vote, exact=True).click()
         expect(page.locator('[data-saved="true"]')).to_be_visible()
         check_accessibility(page) if number == 0 else None
         sent[player.game_id] = ("win" if won else "loss", str(won).lower())

@@ -55,6 +55,7 @@ def decide(executor, text):
         ("a non-yellow sphere", "ball and not yellow"),
         ("the red key or the blue one", "(blue or red) and key"),
         ("anything except the gray cube", "not (box and grey)"),
+        ("a blue note", "blue (passing over: note)"),
         ("could you grab teh purpel crate, please?", "box and purple"),
     ],
 )
@@ -68,7 +69,6 @@ def test_cerlla_reads_composed_sentences(cerlla, text, reading):
         ("pick up the orange ball", "orange"),
         ("get the red door", "door"),
         ("the key to the north", "north"),
-        ("a blue note", "note"),
         ("the round red thing", "round"),
         ("hello", "hello"),
         ("pick up the marked object", "marked"),

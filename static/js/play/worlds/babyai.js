@@ -71,7 +71,7 @@ export class View {
     setText(part(this.#root, "steps"), String(frame.steps_left));
     if (frame.target !== null) {
       setText(part(this.#root, "aim"), nameOf(frame.objects[frame.target]));
-    } else setText(part(this.#root, "reading"), frame.reading ?? "Nothing yet");
+    } else setText(part(this.#root, "expression"), frame.reading ?? "Nothing yet");
     const notice = noticeOf(frame);
     return notice && notice !== noticeOf(last) ? [notice] : [];
   }
