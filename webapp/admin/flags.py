@@ -1,20 +1,26 @@
-"""Signs that a game may not be a fair trial. A flag excludes nobody; it asks for a look."""
+"""Signs of rushing, or of an unfair trial. A flag excludes nobody; it asks for a look."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, exists, or_, select
+from sqlalchemy import ColumnElement, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from webapp.storage.models import Command, Game, Participant, Recruitment
+from game_server.minirts.rules import DECISION_TICKS
+from webapp.storage.models import Answer, Command, Game, PageVisit, Participant, Rating, Recruitment
 from webapp.storage.states import GameKind, GameStatus, IdProblem, Reason
+from webapp.study.steps.questionnaire import Questionnaire
 
 LONG_ABSENCE_SECONDS = 60
 SLOW_CLOCK = 0.95
+QUICK_RESIGNATION_SECONDS = 15  # on the game's clock
+SAME_ANSWERS = 4  # fewer are often alike by chance
 
 GAME_FLAGS: dict[str, ColumnElement[bool]] = {
     "no commands": (Game.status == GameStatus.FINISHED)
     & ~exists().where(Command.game_id == Game.id, Command.text.is_not(None)),
+    "resigned at once": (Game.reason == Reason.RESIGNED)
+    & (Game.ticks < QUICK_RESIGNATION_SECONDS * DECISION_TICKS),
     "long absence": Game.absent_seconds >= LONG_ABSENCE_SECONDS,
     "interrupted": Game.status == GameStatus.INTERRUPTED,
     "abandoned": Game.reason == Reason.ABANDONED,
@@ -34,8 +40,35 @@ def _repeats_recruiter_id() -> ColumnElement[bool]:
     )
 
 
+def _rates_all_alike() -> ColumnElement[bool]:
+    game = aliased(Game)
+    ratings = select(game.participant_id).join(Rating).where(game.participant_id == Participant.id)
+    alike = func.min(Rating.obedience) == func.max(Rating.obedience)
+    return (
+        ratings.group_by(game.participant_id).having(func.count() >= SAME_ANSWERS, alike).exists()
+    )
+
+
+def _answers_a_page_alike() -> ColumnElement[bool]:
+    """Questionnaires only: the right answers to a comprehension check may well be alike."""
+    answers = select(Answer.page).where(
+        Answer.participant_id == Participant.id,
+        Answer.value != "",
+        PageVisit.participant_id == Answer.participant_id,
+        PageVisit.page == Answer.page,
+        PageVisit.game_number == Answer.game_number,
+        PageVisit.step == Questionnaire.name,
+    )
+    alike = func.min(Answer.value) == func.max(Answer.value)
+    by_page = answers.group_by(Answer.page, Answer.game_number)
+    return by_page.having(func.count() >= SAME_ANSWERS, alike).exists()
+
+
 PARTICIPANT_FLAGS: dict[str, ColumnElement[bool]] = {
     "failed check": Participant.failed_check.is_(True),
+    "failed comprehension": Participant.failed_comprehension.is_(True),
+    "same rating everywhere": _rates_all_alike(),
+    "same answer down a page": _answers_a_page_alike(),
     "repeated Prolific id": _repeats_recruiter_id()
     | (Participant.id_problem == IdProblem.REPEATED),
     "no real Prolific id": Participant.id_problem == IdProblem.PLACEHOLDER,

@@ -11,6 +11,7 @@ CATEGORIES = (
     OTHER,
     "Technical problem",
     "Did not follow the instructions",
+    "Rushed through the study",
     "Took part more than once",
     "Not eligible",
     "Asked to be left out",

@@ -14,6 +14,11 @@ def table_row(page, heading):
     return [int(number) for number in re.findall(r">(\d+)<", cells)]
 
 
+def flags_of(listed, visitor):
+    own_row = listed.partition(visitor.record.id)[2].partition("</tr>")[0]
+    return re.findall(r'badge warning">([^<]+)', own_row)
+
+
 def change(server, table, key, **values):
     with server.database.write() as session:
         session.execute(update(table).filter_by(id=key).values(**values))
@@ -51,15 +56,43 @@ def test_games_without_commands_long_absences_and_interruptions_are_flagged(serv
     silent.play()
     absent.play("attack")
     for game in played:
-        change(server, Game, game, clock_ratio=1.0)  # whatever else this machine is doing
+        change(server, Game, game, clock_ratio=1.0, ticks=3000)  # however busy the machine
     change(server, Game, played[2], absent_seconds=61)
     change(server, Game, cut.page.game_id, status=GameStatus.INTERRUPTED)
 
     listed = researcher.get(f"/studies/{slug}/participants", show="flagged").text
     assert sound.record.id not in listed
     for visitor, flag in ((silent, "no commands"), (absent, "long absence"), (cut, "interrupted")):
-        own_row = listed.partition(visitor.record.id)[2].partition("</tr>")[0]
-        assert re.findall(r'badge warning">([^<]+)', own_row) == [flag]
+        assert flags_of(listed, visitor) == [flag]
+
+
+def test_rushing_is_flagged_and_left_to_the_researcher(server, researcher):
+    items = [{"id": name, "text": "t"} for name in "abcd"]
+    slug = researcher.new_study(
+        questions=[{"id": "g", "text": "t", "kind": "grid", "items": items}]
+    )
+
+    def take(ticks=3000, last_rating="4", last_answer="4"):
+        visitor = Visitor(server, slug)
+        for rating in ("3", "3", "3", last_rating):
+            visitor.go_to("rating").submit("rating", obedience=rating)
+        answers = zip("abcd", ("2", "2", "2", last_answer), strict=True)
+        visitor.submit("answers", **{f"answer.{item}": answer for item, answer in answers})
+        for game in rows(server, Game, Game.participant_id == visitor.record.id):
+            change(server, Game, game.id, clock_ratio=1.0, ticks=ticks)
+        return visitor
+
+    careful = take(ticks=750)
+    rushers = {
+        "resigned at once": take(ticks=749),
+        "same rating everywhere": take(last_rating="3"),
+        "same answer down a page": take(last_answer="2"),
+    }
+    listed = researcher.get(f"/studies/{slug}/participants", show="flagged").text
+    assert careful.record.id not in listed
+    for flag, visitor in rushers.items():
+        assert flags_of(listed, visitor) == [flag]
+        assert visitor.record.finished_at and not visitor.record.exclusion
 
 
 def test_a_participants_page_shows_their_commands_as_text_with_votes_and_replays(
@@ -89,13 +122,13 @@ def test_excluding_restoring_and_erasing_are_logged_and_the_first_two_need_a_rea
     assert visitor.record.exclusion == "Knew the executors"
     researcher.post(f"{page}/restore", reason="Wrong person")
     assert visitor.record.exclusion is None
+    assert f"{person}: Knew the executors" in researcher.get("/log").text
     researcher.post(f"{page}/erase")
     assert participants(server, slug) == []
 
     logged = rows(server, AuditEntry, AuditEntry.detail.startswith(person))
     assert [(entry.actor, entry.action, entry.detail) for entry in logged] == [
-        ("admin", "exclude", f"{person}: Knew the executors"),
-        ("admin", "restore", f"{person}: Wrong person"),
+        ("admin", "exclude", f"{person}: (erased)"),
+        ("admin", "restore", f"{person}: (erased)"),
         ("admin", "erase", f"{person} (human)"),
     ]
-    assert "Knew the executors" in researcher.get("/log").text
