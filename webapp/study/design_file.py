@@ -2,7 +2,9 @@
 
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -41,9 +43,13 @@ def read_design(content: bytes, folder: Path) -> tuple[str | None, Design]:
         raise Refusal(f"the file is not valid TOML: {error}{_advice(str(error), text)}") from error
     except (RecursionError, ValueError) as error:
         raise Refusal("the file holds a value that is too long or too deeply nested") from error
-    design = parse_design({name: value for name, value in fields.items() if name != "slug"})
     slug = str(fields["slug"]) if "slug" in fields else None
-    _refuse_respelt_numbers(text, fields, design.model_dump(mode="json") | {"slug": slug})
+    try:
+        design = parse_design({name: value for name, value in fields.items() if name != "slug"})
+        _refuse_respelt_numbers(text, fields, design.model_dump(mode="json") | {"slug": slug})
+    except Refusal as refusal:
+        line = _line_of(text, fields, str(refusal).partition(": ")[0].split("."))
+        raise Refusal(f"line {line}: {refusal}" if line else str(refusal)) from refusal
     return slug, anchored(design, folder)
 
 
@@ -59,6 +65,35 @@ def write_design(slug: str, design: Design) -> str:
 def _brief(part: Part) -> dict[str, Any]:
     """Without the many fields that are for other kinds of page or question."""
     return part.model_dump(mode="json", exclude_defaults=True)
+
+
+def _line_of(text: str, fields: dict[str, Any], path: list[str]) -> int | None:
+    """Where a field is set or, if it is missing, where the table that lacks it begins.
+
+    The parser keeps no positions, so this finds the shortest start of the file that has the field.
+    """
+    if not (depth := _depth_reached(fields, path)):
+        return None
+    lines = text.split("\n")
+    bare = _TEXT.sub(lambda found: "[" + "\n" * found[0].count("\n") + "]", text).split("\n")
+    opened = accumulate(sum(map(line.count, "[{")) - sum(map(line.count, "]}")) for line in bare)
+    ends = [0, *(number for number, unclosed in enumerate(opened, 1) if not unclosed)]
+
+    def reached(end: int) -> int:
+        return _depth_reached(tomllib.loads("\n".join([*lines[:end], ""])), path)
+
+    return ends[bisect_left(ends, depth, key=reached) - 1] + 1
+
+
+def _depth_reached(value: object, path: list[str]) -> int:
+    """How many steps of a path such as `pages.2.when` exist. Lists count from 1."""
+    for depth, step in enumerate(path):
+        if isinstance(value, list):
+            value = {str(place): item for place, item in enumerate(value, 1)}
+        if not isinstance(value, dict) or step not in value:
+            return depth
+        value = value[step]
+    return len(path)
 
 
 def _advice(error: str, text: str) -> str:

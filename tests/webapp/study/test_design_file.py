@@ -98,6 +98,28 @@ def test_a_wrong_file_gets_a_message_naming_the_field(old, new, message):
         read(FILE.replace(old, new))
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("old", "new", "start"),
+    [
+        ('slug = "spring"', 'slog = "spring"', "line 1: slog:"),
+        ("First line.", "[\\u0000", "line 3: consent:"),
+        ('"bc"]', '# ]]\n"no name"\n]', "line 8: executors.3:"),
+        ('"step"', '"fast"', "line 9: pace:"),
+        ('id = "age"', "", "line 11: questions.1.id: Field required"),
+        (
+            '"No"]\n',
+            '"No"]\n[[questions]]\nid = "b"\nkind = "?"\ntext = "t"',
+            "line 18: questions.2",
+        ),
+        ('title = "Café study ✓"', "", "title: Field required"),
+    ],
+)
+def test_a_mistake_gets_its_line(old, new, start, newline):
+    with pytest.raises(Refusal, match=f"^{re.escape(start)}"):
+        read(FILE.replace(old, new).replace("\n", newline))
+
+
 @pytest.mark.parametrize("bare", ["12E345", "1e3", "1.10", "0x1F", "0b11", "1_000", "+5", "-0"])
 @pytest.mark.parametrize(
     ("old", "new", "field"),
