@@ -21,7 +21,7 @@ from webapp.study.design import Design
     ids=["mixed", "between"],
 )
 def test_planned_results_come_first_and_their_power_and_preregistration_are_on_offer(
-    page, server, check_accessibility, design, claim, figures
+    page, server, check_accessibility, tmp_path, design, claim, figures
 ):
     slug = f"s{secrets.token_hex(4)}"
     with server.database.write() as session:
@@ -40,9 +40,11 @@ def test_planned_results_come_first_and_their_power_and_preregistration_are_on_o
     expect(page.locator("figure img")).to_have_count(figures)
     page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 0)")
     check_accessibility(page)
+    page.screenshot(path=tmp_path / "results.png", full_page=True)
 
     page.get_by_role("link", name="Design", exact=True).click()
     expect(page.locator("#power")).to_contain_text(claim)
+    page.screenshot(path=tmp_path / "design.png", full_page=True)
     downloaded = []
     for name in ("Download the draft preregistration", "design that it hashes"):
         with page.expect_download() as download:

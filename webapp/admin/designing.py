@@ -12,7 +12,7 @@ from webapp.admin.design_form.controls import SWITCHES, Typed
 from webapp.admin.design_form.typed import from_design, from_form
 from webapp.admin.design_form.values import design_from
 from webapp.admin.design_form.wording import Fault, differences, explain, in_words
-from webapp.analysis.power import simulated_power
+from webapp.analysis.planned_power import planned_power
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
 from webapp.storage import audit
@@ -83,7 +83,7 @@ def _show(
         study = study_or_404(session, slug)
         held, missing = pictures.names(session, study), pictures.missing(session, study)
     design = design_of(study)
-    executors = len(design.executors)
+    executors = max(len(group.executors) for group in design.groups.values())
     whole = from_design(design) | typed
     return render_template(
         "admin/design.html",
@@ -104,11 +104,16 @@ def _show(
         missing_pictures=missing,
         most_bytes=MAX_PICTURE_BYTES,
         minutes=math.ceil(expected_minutes(design)),
-        orders=len(williams_square(executors)),
-        power=simulated_power(
-            design.target_size, executors, outcome=design.primary_outcome, games=design.scored_games
-        ),
+        games=executors * (design.practice_games + design.scored_games),
+        balanced=balanced_size(design),
+        power=planned_power(design),
     )
+
+
+def balanced_size(design: Design) -> int:
+    """The fewest participants who make the conditions equal, and the orders within each."""
+    orders = [len(williams_square(len(group.executors))) for group in design.groups.values()]
+    return len(orders) * math.lcm(*orders)
 
 
 def _is_saved(typed: Typed, saved: Design) -> bool:

@@ -160,9 +160,10 @@ def _scale_outcome(design: "Design", scale: Scale) -> Outcome:
     items = set(scale.items)
     asking = [(page, [row for row in page.rows if row.id in items]) for page in design.all_pages]
     asking = [(page, rows) for page, rows in asking if rows]
+    groups: Conditions = tuple(each.id for each in design.conditions) or (None,)
     conditions = tuple(
         condition
-        for condition in [each.id for each in design.conditions] or [None]
+        for condition in groups
         if sum(len(rows) for page, rows in asking if condition in (page.only_in or [condition]))
         >= (scale.min_answered or len(items))
     )

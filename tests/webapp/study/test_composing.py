@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.conftest import ROOT
+from webapp.admin.designing import balanced_size
 from webapp.core.refusal import Refusal
 from webapp.study.answering import DECLINED, lay_out
 from webapp.study.design import parse_design
@@ -79,6 +80,14 @@ def test_a_condition_overrides_only_what_it_names_and_the_longest_sets_the_time(
     assert [[each.id for each in group.all_pages] for group in (a, b)] == [["instructions"], ["p"]]
     assert expected_minutes(a) < expected_minutes(b) == expected_minutes(whole)
     assert whole.model_dump()["conditions"][0] == {"id": "a"}
+
+
+def test_the_size_that_balances_a_study_counts_conditions_and_their_own_orders():
+    three = {"executors": ["red", "rl", "bc"]}
+    groups = [{"id": "all"}, {"id": "two", "executors": ["red", "rl"]}]
+    assert balanced_size(design(**three)) == 6
+    assert balanced_size(design(conditions=[{"id": "a"}, {"id": "b"}, {"id": "c"}])) == 6
+    assert balanced_size(design(**three, conditions=groups)) == 12
 
 
 def test_the_mixed_example_is_written_and_read_back_whole():

@@ -48,4 +48,4 @@ def reminders(record: Record) -> list[Reminder]:
         .group_by(Game.id, Rating.game_id)
         .order_by(Game.number)
     )
-    return [Reminder(*row) for row in rows]
+    return [Reminder(number or 0, *rest) for number, *rest in rows]
