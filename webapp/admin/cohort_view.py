@@ -99,6 +99,6 @@ class CohortView:
             found=answer and answer.value,
             fresh=self.is_fresh(answer),
             as_of=answer and datetime.fromtimestamp(min(answer.asked_at, self.since), UTC),
-            wording=wording,
+            words=wording,
             **context,
         )

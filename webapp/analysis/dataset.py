@@ -72,6 +72,7 @@ class Dataset:
             ratings=part("rating") if "rating" in measured else None,
             autopilot=part("autopilot_share"),
             practice_autopilot=part("practice_autopilot_share"),
+            hand_overs=part("hand_over_share"),
             scales={
                 scale: part(scale.key)
                 for scale in (measured[each.id] for each in self.design.scales)

@@ -135,6 +135,7 @@ class Results:
     votes_by_source: tuple[Measure, ...]
     autopilot: Measure  # in scored games
     practice_autopilot: Measure
+    hand_overs: Measure  # in words, as a share of commands
     by_position: tuple[Measure, ...]  # mean rank, share ranked first, win rate
     first_met: FirstMet | Withheld | None
 
@@ -149,6 +150,7 @@ class Results:
             *self.votes_by_source,
             self.autopilot,
             self.practice_autopilot,
+            self.hand_overs,
             *self.by_position,
         )
 

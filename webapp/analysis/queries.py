@@ -76,6 +76,7 @@ def _dataset(session: Session, cohort: Cohort, design: Design, scores: list[Scor
         _times(typed & Vote.followed), _times(typed), _times(picked & Vote.followed), _times(picked)
     )
     ratings = by_game(func.sum(Rating.obedience), func.count()).join(Rating)
+    hand_overs = by_game(_times(Command.hands_over.is_(True)), func.count(Command.hands_over))
 
     wins, autopilot = tallies(games.where(SCORED), 2)
     practised = (Game.kind == GameKind.PRACTICE) & (Game.status == GameStatus.FINISHED)
@@ -90,6 +91,7 @@ def _dataset(session: Session, cohort: Cohort, design: Design, scores: list[Scor
         "rating": tallies(ratings.where(COMPARED), 1)[0],
         "autopilot_share": autopilot,
         "practice_autopilot_share": practice_autopilot,
+        "hand_over_share": tallies(hand_overs.join(Command).where(COMPARED), 1)[0],
     }
     return Dataset(
         design,

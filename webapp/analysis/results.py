@@ -27,6 +27,7 @@ class Observations:
     ratings: Tally | None
     autopilot: Tally  # ticks of scored games
     practice_autopilot: Tally
+    hand_overs: Tally  # commands of practice and scored games
     scales: dict[Outcome, Tally] = field(default_factory=dict)
     conditions: Conditions = (None,)
 
@@ -57,6 +58,7 @@ def analyse(seen: Observations) -> Results:
         practice_autopilot=_measure(
             "practice_autopilot_share", "Practice time on autopilot", seen.practice_autopilot
         ),
+        hand_overs=_measure("hand_over_share", "Commands that hand over", seen.hand_overs),
         by_position=(_measure("position_win_rate", "Win rate", seen.wins.rearranged(seen.orders)),),
         first_met=None,
     )

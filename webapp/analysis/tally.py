@@ -46,7 +46,7 @@ class Tally:
         return Tally(self.totals[self.is_complete], self.counts[self.is_complete])
 
     def part(self, rows: Sequence[int], columns: Sequence[int]) -> "Tally":
-        cells = np.ix_(np.array(rows, dtype=np.intp), columns)
+        cells = np.ix_(np.array(rows, dtype=np.intp), np.array(columns, dtype=np.intp))
         return Tally(self.totals[cells], self.counts[cells])
 
     def rearranged(self, columns: NDArray[np.intp]) -> "Tally":

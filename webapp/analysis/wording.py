@@ -28,6 +28,10 @@ ESTIMAND = (
 BY_SOURCE = (
     "Votes split by typed and picked commands count everyone who gave such a vote to that executor."
 )
+HAND_OVERS = (
+    "Time on autopilot includes time under a command that was read as handing over in words, such "
+    'as "you decide". Such commands are counted over practice and scored games.'
+)
 STRENGTHS = (
     "A Plackett\N{EN DASH}Luce strength is the fitted chance of being ranked first, by maximum "
     "likelihood."

@@ -74,7 +74,7 @@ def _settings(design: Design) -> str:
         "Autopilot in scored games": (
             design.game.has_autopilot and design.scored_games and _autopilot(design.autopilot)
         ),
-        "Players are shown how a command was read": design.read_back and "yes",
+        "Players are shown how a command was read": "yes" if design.read_back else "no",
         "Scenario seed": str(design.seed),
         "Primary outcome": f"`{design.primary_outcome}`",
         "Recruitment": design.recruitment,
@@ -87,7 +87,7 @@ def _settings(design: Design) -> str:
 def _autopilot(setting: object) -> str:
     if isinstance(setting, float):
         return f"for at most {100 * setting:g}% of the time played"
-    return str(setting)
+    return "off: the game waits for a command" if setting == "off" else str(setting)
 
 
 def _conditions(design: Design) -> list[str]:

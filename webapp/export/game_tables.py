@@ -144,7 +144,12 @@ GAMES = Table(
             empty="not finished",
         ),
         Column("ticks", "integer", "The game's length. 50 ticks are one second.", Game.ticks),
-        Column("autopilot_ticks", "integer", "Ticks with no command.", Game.autopilot_ticks),
+        Column(
+            "autopilot_ticks",
+            "integer",
+            "Ticks with no command, or under one that hands over in words.",
+            Game.autopilot_ticks,
+        ),
         Column("decisions", "integer", "How often the executor was asked.", Game.decisions),
         Column(
             "late_decisions",
@@ -222,7 +227,7 @@ COMMANDS = Table(
             "boolean",
             "Whether it was read as handing over in words, which counts as time on autopilot.",
             Command.hands_over,
-            empty="to autopilot, or not recorded",
+            empty="to autopilot, or no executor of the study could tell",
         ),
         Column("given_at", "datetime", "When it was saved.", Command.created_at),
     ),

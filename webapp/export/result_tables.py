@@ -32,8 +32,8 @@ _MEASURE = Column(
     "measure",
     "string",
     "rank, win_rate, vote_share, rating, scale:ID, rank_N_share, strength, typed_vote_share, "
-    "picked_vote_share, autopilot_share (scored games), practice_autopilot_share or "
-    "no_command_win_rate, by executor; position_rank, "
+    "picked_vote_share, autopilot_share (scored games), practice_autopilot_share, "
+    "hand_over_share (of commands) or no_command_win_rate, by executor; position_rank, "
     "position_first_share or position_win_rate, by position.",
 )
 

@@ -23,6 +23,7 @@ def analysis_section(analysis: Analysis) -> list[str | None]:
             [
                 wording.ESTIMAND if analysis.counts.analysed else None,
                 wording.BY_SOURCE if by_source else None,
+                wording.HAND_OVERS if any(each.hand_overs.participants for each in sets) else None,
                 wording.STRENGTHS if has_strengths else None,
                 wording.interval_note(measures, analysis.group_means),
             ]
@@ -69,7 +70,8 @@ def _cell(estimate: Estimate | None, share: bool) -> str:
 
 
 def _by_executor(design: Design, results: Results) -> list[str]:
-    shown = (*results.outcomes, *results.scales, results.practice_autopilot, results.autopilot)
+    autopilot = (results.practice_autopilot, results.autopilot, results.hand_overs)
+    shown = (*results.outcomes, *results.scales, *(autopilot if design.game.has_autopilot else ()))
     measures = [measure for measure in shown if measure.participants]
     if not measures:
         return []

@@ -45,7 +45,7 @@ class Reading:
 
     lines: tuple[str, ...] = ()  # one for each part
     not_understood: tuple[str, ...] = ()  # the player's own words for each such part
-    hands_over: bool = False
+    hands_over: bool | None = None  # None where nothing reads the words
     plan: tuple[Any, ...] = ()  # the parts, in the game's own terms
 
 

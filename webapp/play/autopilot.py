@@ -29,7 +29,7 @@ class AutopilotTime:
             self._ticks += self._on * (event.tick - self._since)
             self._ticks_in_words = self.ticks_in_words(event.tick)
             text, self._since = event.command.text, event.tick
-            self._in_words = text is not None and self._read(text).hands_over
+            self._in_words = text is not None and bool(self._read(text).hands_over)
             self._on = text is None or self._in_words
 
     def ticks_in_words(self, tick: int) -> int:
@@ -43,4 +43,4 @@ class AutopilotTime:
 
     def forbids(self, text: str | None) -> bool:
         """Any thread may ask."""
-        return self._limit == 0 and (text is None or self._read(text).hands_over)
+        return self._limit == 0 and (text is None or bool(self._read(text).hands_over))

@@ -141,6 +141,8 @@ def delete_study(session: Session, study: Study, actor: str) -> None:
 
 def create_demo(session: Session, settings: Settings) -> None:
     """The paper's study, open at once and for good."""
-    design = Design(title="Which executor listens best?", close_at_target=False)
+    design = Design(
+        title="Which executor listens best?", autopilot="allowed", close_at_target=False
+    )
     study = create_study(session, DEMO, design, "first start")
     change_status(session, settings, study, StudyStatus.OPEN, "first start")

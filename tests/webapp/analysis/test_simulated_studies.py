@@ -39,6 +39,7 @@ def study(people, best=0.0, first_met=0.0, **changes):
         "ratings": Tally.of(1 + tally(4).totals),
         "autopilot": tally(100),
         "practice_autopilot": tally(100),
+        "hand_overs": tally(9),
     }
     return analyse(Observations(NAMES, orders, **fields | changes))
 

@@ -12,6 +12,7 @@ from webapp.core.refusal import Refusal
 from webapp.export.methods import methods
 from webapp.storage.columns import now
 from webapp.storage.models import (
+    Command,
     DesignVersion,
     Game,
     Participant,
@@ -223,6 +224,28 @@ def test_time_on_autopilot_is_given_by_executor_and_stage(new_lab):
     text = written(lab).replace(" no interval", "")
     assert "| Practice time on autopilot | 2 | 25.0% | 0.0% |" in text
     assert "| Scored time on autopilot | 2 | 0.0% | 50.0% |" in text
+    assert "hand over" not in text  # nothing says how these commands were read
+
+    with_red = Command.game_id.in_(select(Game.id).filter_by(executor="red", kind="scored"))
+    lab.execute(update(Command).values(hands_over=with_red & (Command.number == 1)))
+    assert "| Commands that hand over | 2 | 25.0% | 0.0% |" in written(lab).replace(
+        " no interval", ""
+    )
+    lab.run("export")
+    assert sum(row["hands_over"] == "true" for row in lab.rows("commands")) == 2
+
+
+@pytest.mark.parametrize(
+    ("fields", "autopilot", "read_back"),
+    [
+        ({}, "off: the game waits for a command", "no"),
+        ({"autopilot": "25%", "read_back": True}, "for at most 25% of the time played", "yes"),
+    ],
+)
+def test_the_methods_state_autopilot_and_the_read_back(new_lab, fields, autopilot, read_back):
+    text = written(new_lab(**BARE | SCORED | fields))
+    assert f"| Autopilot in scored games | {autopilot} |" in text
+    assert f"| Players are shown how a command was read | {read_back} |" in text
 
 
 def test_the_caption_names_and_marks_exact_intervals(new_lab):
