@@ -27,7 +27,7 @@ function isEdited(control) {
 // After Back, a browser puts earlier text in the fields again, with no input event.
 addEventListener("pageshow", () => {
   setTimeout(() => {
-    if (unsaved && [...form.querySelectorAll("[name]")].some(isEdited)) markUnsaved();
+    if (unsaved && [...form.querySelectorAll("[name]:not(button)")].some(isEdited)) markUnsaved();
   });
 });
 
