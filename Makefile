@@ -4,7 +4,7 @@ PINNED := .venv/pinned
 VENDORED := static/vendor/socket.io.esm.min.js
 TOOLS := node_modules/.package-lock.json
 
-.PHONY: install run test test-deployment lint format browser dist bench-battlefield
+.PHONY: install run test test-deployment lint format texts browser dist bench-battlefield
 .NOTPARALLEL:
 
 install: $(PINNED) $(BIN)/grounded $(VENDORED)
@@ -35,6 +35,12 @@ format: install $(TOOLS)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 	node_modules/.bin/biome check --write
+
+texts: install
+	$(BIN)/pybabel -q extract -F pyproject.toml --no-location -o .venv/texts.pot .
+	for po in webapp/translations/*.po; do \
+		$(BIN)/pybabel -q update -N --ignore-obsolete --ignore-pot-creation-date -w 100 \
+			-i .venv/texts.pot -o $$po -l $$(basename $$po .po) || exit; done
 
 browser: install
 	@if [ -n "$$CHROMIUM" ] || command -v chromium || command -v chromium-browser \

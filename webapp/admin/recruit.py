@@ -1,4 +1,4 @@
-"""A study's links: open, by invitation and for Prolific."""
+"""A study's links, and the bonuses that its participants have earned."""
 
 from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -8,9 +8,11 @@ from sqlalchemy.orm import Session
 from webapp.core.refusal import Refusal
 from webapp.storage import audit
 from webapp.storage.database import database
-from webapp.storage.models import Invitation, Study
+from webapp.storage.models import Invitation, Participant, Study
+from webapp.storage.states import ParticipantKind
 from webapp.study.catalogue import study_or_404
 from webapp.study.design import design_of
+from webapp.study.recruiters.payments import bonus_lines, bonuses, total_in_words
 from webapp.web.access import actor, admin_blueprint
 
 blueprint = admin_blueprint("recruit")
@@ -27,6 +29,10 @@ def page(slug: str) -> str:
         used = session.scalar(
             select(func.count()).where(Invitation.study_id == study.id, Invitation.used)
         )
+        owed = {
+            kind: bonuses(session, study, Participant.kind == kind)
+            for kind in (ParticipantKind.HUMAN, ParticipantKind.PILOT)
+        }
     return render_template(
         "admin/recruit.html",
         study=study,
@@ -35,6 +41,10 @@ def page(slug: str) -> str:
         unused=len(links),
         used=used,
         most=MAX_INVITATIONS,
+        bonuses={
+            kind: {"lines": bonus_lines(each), "total": total_in_words(each)}
+            for kind, each in owed.items()
+        },
     )
 
 
@@ -56,6 +66,13 @@ def invitations(slug: str) -> Response:
     with database().read() as session:
         links = _unused_links(session, study_or_404(session, slug))
     return Response("".join(f"{link}\n" for link in links), mimetype="text/plain")
+
+
+@blueprint.get("/studies/<slug>/bonuses-<any(human, pilot):kind>.txt")
+def bonus_list(slug: str, kind: str) -> Response:
+    with database().read() as session:
+        owed = bonuses(session, study_or_404(session, slug), Participant.kind == kind)
+    return Response("".join(bonus_lines(owed)), mimetype="text/plain")
 
 
 def _unused_links(session: Session, study: Study) -> list[str]:

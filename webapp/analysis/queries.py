@@ -71,7 +71,8 @@ def _dataset(session: Session, cohort: Cohort, design: Design, scores: list[Scor
         func.sum(Game.autopilot_ticks),
         func.sum(Game.ticks),
     )
-    typed, picked = Command.source == Source.TYPED, Command.source == Source.PICKED
+    typed = Command.source.in_([Source.TYPED, Source.PASTED])
+    picked = Command.source == Source.PICKED
     votes = by_game(
         _times(typed & Vote.followed), _times(typed), _times(picked & Vote.followed), _times(picked)
     )

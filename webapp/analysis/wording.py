@@ -27,6 +27,7 @@ ESTIMAND = (
 )
 BY_SOURCE = (
     "Votes split by typed and picked commands count everyone who gave such a vote to that executor."
+    " Pasted commands count as typed."
 )
 HAND_OVERS = (
     "Time on autopilot includes time under a command that was read as handing over in words, such "

@@ -27,7 +27,7 @@ def bundle_command(name: str, summary: str, *, report: bool) -> click.Command:
     )
     @click.option("--include-bots", is_flag=True, help="Add bots' rows, marked as such.")
     @click.option("--include-pilots", is_flag=True, help="Add pilots' rows, marked as such.")
-    @click.option("--include-recruiter-ids", is_flag=True, help="Add Prolific's ids, in one file.")
+    @click.option("--include-recruiter-ids", is_flag=True, help="Add recruiters' ids, in one file.")
     @click.option("--raw", is_flag=True, help="Write text exactly, with no guard for spreadsheets.")
     def command(data: Path, database: str | None, slug: str, out: Path, **flags: bool) -> None:
         settings = Settings(data=data, database=database)

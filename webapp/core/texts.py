@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from babel.messages.pofile import read_po
 
@@ -30,11 +31,13 @@ def languages() -> tuple[str, ...]:
     return (ENGLISH, *sorted(path.stem for path in CATALOGUES.glob("*.po")))
 
 
-@cache
 def catalogue(language: str) -> Mapping[str, str]:
     """Each text's translation. The file is read as it is, so nothing has to be compiled."""
-    if language == ENGLISH or language not in languages():
-        return {}
+    return _read(language) if language in languages()[1:] else {}
+
+
+@cache
+def _read(language: str) -> dict[str, str]:
     with (CATALOGUES / f"{language}.po").open("rb") as file:
         messages = [each for each in read_po(file) if each.id and each.string and not each.fuzzy]
     return {str(each.id): str(each.string) for each in messages}
@@ -43,6 +46,12 @@ def catalogue(language: str) -> Mapping[str, str]:
 def known_texts() -> list[str]:
     """In English. A test keeps every catalogue complete."""
     return list(dict.fromkeys(text for language in languages() for text in catalogue(language)))
+
+
+def wording_of(design: Mapping[str, Any]) -> dict[str, str]:
+    """English text to its replacement: the study's own wording, or else the translation."""
+    own = {each["original"]: each["instead"] for each in design.get("texts", ())}
+    return {**catalogue(design.get("language", ENGLISH)), **own}
 
 
 def translate_filled(english: str, wording: Mapping[str, str]) -> str:

@@ -1,11 +1,14 @@
 """A design in words, for the preregistration and the methods. It states only what it has."""
 
 from webapp.analysis.wording import counted, sentences
+from webapp.core.texts import ENGLISH
 from webapp.export import markdown
 from webapp.export.game_tables import GAMES
 from webapp.study.conditions import Condition
 from webapp.study.design import Design
 from webapp.study.places import has_fixed_places
+from webapp.study.recruiters.bonus import Bonus
+from webapp.study.rewording import language_names
 from webapp.study.scales import Scale
 
 _PACES = next(column.values for column in GAMES.columns if column.name == "pace")
@@ -78,10 +81,19 @@ def _settings(design: Design) -> str:
         "Scenario seed": str(design.seed),
         "Primary outcome": f"`{design.primary_outcome}`",
         "Recruitment": design.recruitment,
+        "Bonus for each scored game won": _bonus(design.bonus),
+        "Language of the fixed texts": design.language != ENGLISH
+        and f"{language_names().get(design.language)}, model-translated; commands in English",
+        "Fixed texts reworded": len(design.texts),
         "Planned participants": design.target_size,
         "Planned stopping": "at that size" if has_fixed_places(design) else "by the researcher",
     }
     return markdown.table(("Setting", "Value"), [row for row in settings.items() if row[1]])
+
+
+def _bonus(bonus: Bonus) -> str:
+    cap = f", up to {bonus.in_words(bonus.cap)}" if bonus.cap else ""
+    return bonus.in_words(bonus.per_win) + cap if bonus.per_win else ""
 
 
 def _autopilot(setting: object) -> str:

@@ -55,6 +55,7 @@ _SOURCE = Column(
     Command.source,
     values={
         Source.TYPED: "typed",
+        Source.PASTED: "pasted or dropped into the box, in whole or in part",
         Source.PICKED: "picked from the examples",
         Source.SCRIPTED: "given to the participant by the scripted commander",
     },

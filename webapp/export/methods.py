@@ -34,8 +34,8 @@ from webapp.storage.models import (
     Study,
 )
 from webapp.storage.states import GameStatus
-from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design, design_of
+from webapp.study.pages import consent_text, recruiter_notice
 from webapp.study.waiting import CHAT_NOTICE
 
 _LIBRARIES = ("grounded-play", "numpy", "scipy", "statsmodels", "choix", "matplotlib")
@@ -108,17 +108,21 @@ def _version_note(session: Session, cohort: Cohort, versions: Mapping[int, Desig
 def _consent(session: Session, cohort: Cohort, versions: Mapping[int, Design]) -> list[str | None]:
     numbers = defaultdict(list)
     for number, design in versions.items():
-        numbers[design.consent].append(str(number))
+        numbers[consent_text(design)].append(str(number))
     blocks: list[str | None] = []
     for text, shown_in in numbers.items():
         blocks.append(f"In version {wording.listed(shown_in)}:" if len(numbers) > 1 else None)
         blocks.append(textwrap.indent(text, "    "))
+    latest = versions[max(versions)]
     recruited = exists().where(Recruitment.participant_id == Participant.id)
     if count_participants(session, cohort.enrolled, recruited):
-        blocks.append("This release adds the following for anyone who comes from Prolific:")
-        blocks.append(textwrap.indent(PROLIFIC_NOTICE, "    "))
+        blocks.append("This release adds the following for anyone who comes from a recruiter:")
+        blocks.append(textwrap.indent(recruiter_notice(latest), "    "))
     if has_calls(session, cohort.enrolled & Call.prompt.is_not(None)):
-        blocks += ["With a chat model, it also says:", textwrap.indent(CHAT_NOTICE, "    ")]
+        blocks += [
+            "With a chat model, it also says:",
+            textwrap.indent(latest.say(CHAT_NOTICE), "    "),
+        ]
     return blocks
 
 

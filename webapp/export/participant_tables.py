@@ -138,23 +138,28 @@ RANKINGS = Table(
 
 RECRUITER_IDS = Table(
     "recruiter_ids",
-    "The ids that came in each Prolific link. They identify people: do not publish this file.",
+    "The ids that came in each recruiter's link. They identify people: do not publish this file.",
     key=("participant_id",),
     rows=lambda query: query.join(Recruitment),
     columns=(
         *WHO,
-        Column("prolific_pid", "string", "PROLIFIC_PID.", Recruitment.prolific_pid),
+        Column(
+            "prolific_pid",
+            "string",
+            "Their id at the recruiter, such as PROLIFIC_PID.",
+            Recruitment.prolific_pid,
+        ),
         Column(
             "prolific_study_id",
             "string",
-            "STUDY_ID.",
+            "STUDY_ID, or Connect's projectId.",
             Recruitment.prolific_study_id,
             empty="not in the link",
         ),
         Column(
             "prolific_session_id",
             "string",
-            "SESSION_ID.",
+            "SESSION_ID, or Connect's assignmentId.",
             Recruitment.prolific_session_id,
             empty="not in the link",
         ),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from agent.policy.registry import ExecutorError, LoadedExecutor, checkpoint_path
 from game_server.live.protocols import Executor, Frame
+from webapp.core.texts import N_
 from webapp.games.spec import COMMON_CAUSES, Choice, GameSpec, Match, Summary
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, Outcome, Pace, Reason
@@ -34,7 +35,7 @@ class BabyAISpec(GameSpec):
     )
     endless_title = "A BabyAI room"
 
-    introduction = (
+    introduction = N_(
         "You will see a small room with a robot and five objects, one of them marked. You describe "
         "it in plain English, such as *pick up a ball that is not red*, and a computer partner, "
         "called an executor, steers the robot. We want to learn which executors listen best."
@@ -101,8 +102,21 @@ class BabyAISpec(GameSpec):
             objects = ["{colour} {type}".format(**each) for each in whole["objects"]]
             picked, wanted = objects[whole["picked"]], objects[whole["target"]]
             if outcome == Outcome.WIN:
-                return Summary("Success", f"The robot picked up the {picked}.")
-            return Summary("Wrong object", f"The robot picked up the {picked}, not the {wanted}.")
+                return Summary(
+                    N_("Success"), N_("The robot picked up the {picked}.", picked=picked)
+                )
+            return Summary(
+                N_("Wrong object"),
+                N_(
+                    "The robot picked up the {picked}, not the {wanted}.",
+                    picked=picked,
+                    wanted=wanted,
+                ),
+            )
         if reason == Reason.LOOP:
-            return Summary("Not picked up", "The robot was getting nowhere, so the game ended.")
-        return Summary("Not picked up", COMMON_CAUSES.get(reason, "The robot ran out of steps."))
+            return Summary(
+                N_("Not picked up"), N_("The robot was getting nowhere, so the game ended.")
+            )
+        return Summary(
+            N_("Not picked up"), COMMON_CAUSES.get(reason, N_("The robot ran out of steps."))
+        )

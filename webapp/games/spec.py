@@ -11,6 +11,7 @@ import numpy as np
 from agent.policy import registry
 from agent.policy.registry import LoadedExecutor
 from game_server.live import protocols
+from webapp.core.texts import N_
 from webapp.storage.models import Game
 from webapp.storage.states import Outcome, Pace, Reason
 
@@ -78,11 +79,11 @@ class Summary:
     armies: Sequence[Mapping[str, int]] | None = None  # each side's units, by type
 
 
-HEADLINES = {Outcome.WIN: "Victory", Outcome.LOSS: "Defeat", Outcome.DRAW: "Draw"}
+HEADLINES = {Outcome.WIN: N_("Victory"), Outcome.LOSS: N_("Defeat"), Outcome.DRAW: N_("Draw")}
 # Any game can end in these ways.
 COMMON_CAUSES = {
-    Reason.RESIGNED: "You resigned.",
-    Reason.ABANDONED: "The game stood still for too long, which counts as a loss.",
+    Reason.RESIGNED: N_("You resigned."),
+    Reason.ABANDONED: N_("The game stood still for too long, which counts as a loss."),
 }
 
 
@@ -166,4 +167,4 @@ class GameSpec(ABC):
         self, row: Game, outcome: Outcome, reason: Reason, whole: protocols.Frame | None
     ) -> Summary:
         """`whole` is the last frame, without fog."""
-        return Summary(HEADLINES[outcome], COMMON_CAUSES.get(reason, "The game is over."))
+        return Summary(HEADLINES[outcome], COMMON_CAUSES.get(reason, N_("The game is over.")))

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from game_server.live import events
+from webapp.core.texts import N_
 from webapp.games.registry import game_spec
 from webapp.games.spec import Reading
 from webapp.storage.models import Game
 
-AUTOPILOT_OFF = "Autopilot is off in this game. Say what your units should do."
+AUTOPILOT_OFF = N_("Autopilot is off in this game. Say what your units should do.")
 
 
 def autopilot_limit(game: Game) -> float | None:

@@ -4,16 +4,17 @@ from agent.demonstrations.human import HumanGame
 from game_server.live.events import Command, Hold
 from game_server.live.room import Room
 from game_server.minirts.game import GivenOrder
+from webapp.core.texts import N_
 from webapp.play import messages
 from webapp.storage.states import Source
 
 _CANNOT = {
-    "gather": "Only peasants mine, and they need a town hall.",
-    "attack": "None of these units can attack that.",
-    "move": "These units cannot go there.",
-    "stop": "Buildings cannot be stopped.",
-    "build": "That needs enough gold and a peasant who is not building.",
-    "train": "That needs enough gold and a building that is not training.",
+    "gather": N_("Only peasants mine, and they need a town hall."),
+    "attack": N_("None of these units can attack that."),
+    "move": N_("These units cannot go there."),
+    "stop": N_("Buildings cannot be stopped."),
+    "build": N_("That needs enough gold and a peasant who is not building."),
+    "train": N_("That needs enough gold and a building that is not training."),
 }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from webapp.core.texts import N_
 from webapp.play import messages
 from webapp.play.game_session import GameSession
 from webapp.play.lobby import Lobby
@@ -70,7 +71,7 @@ class Dispatch:
             self.refuse(sid, refusal, arguments)
         except OUTAGES as error:
             log.error("The database failed: %s", cause_of(error))
-            words = "The server cannot reach its database."
+            words = N_("The server cannot reach its database.")
             self.refuse(sid, Refused("unavailable", words), arguments)
 
     def refuse(self, sid: str, refusal: Refused, arguments: Arguments = ()) -> None:

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from game_server.minirts.rules import MAP_SIZE, UNIT_CAP, UnitType
+from webapp.core.texts import N_
 
 MAX_COMMAND_LENGTH = 200  # characters
 MAX_COMMANDS = 2000  # in one game
@@ -23,7 +24,7 @@ WINDOW_SECONDS = 10
 COMMANDS_PER_WINDOW = 30
 MESSAGES_PER_WINDOW = 300
 
-OUT_OF_REACH = "The server that runs this game is out of reach."
+OUT_OF_REACH = N_("The server that runs this game is out of reach.")
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 UnitId = Annotated[int, Field(ge=0, lt=2**15)]
@@ -63,7 +64,7 @@ class Join(Message):
 class Say(Message):
     id: Id
     text: str | None  # None hands over to autopilot
-    source: Literal["typed", "picked"] = "typed"
+    source: Literal["typed", "pasted", "picked"] = "typed"
 
     @field_validator("text", mode="before")
     @classmethod
@@ -73,16 +74,19 @@ class Say(Message):
         if len(text) > MAX_COMMAND_LENGTH:
             raise Refused(
                 "too_long",
-                f"A command can have up to {MAX_COMMAND_LENGTH} characters. "
-                f"This one has {len(text):,}.",
+                N_(
+                    "A command can have up to {limit} characters. This one has {n}.",
+                    limit=MAX_COMMAND_LENGTH,
+                    n=format(len(text), ","),
+                ),
             )
         if any(letter == "\0" or unicodedata.category(letter) == "Cs" for letter in text):
             raise Refused(
-                "bad_character", "That command has a character that cannot be saved. Retype it."
+                "bad_character", N_("That command has a character that cannot be saved. Retype it.")
             )
         # Cf holds the zero-width characters.
         if all(letter.isspace() or unicodedata.category(letter) == "Cf" for letter in text):
-            raise Refused("empty", "Type a command first.")
+            raise Refused("empty", N_("Type a command first."))
         return text
 
 
@@ -159,5 +163,7 @@ class RateLimit:
     def spend(self) -> None:
         now = time.monotonic()
         if len(self._times) == self._times.maxlen and now - self._times[0] < WINDOW_SECONDS:
-            raise Refused("flood", "That is too much at once. Wait a few seconds and try again.")
+            raise Refused(
+                "flood", N_("That is too much at once. Wait a few seconds and try again.")
+            )
         self._times.append(now)

@@ -5,12 +5,14 @@ import json
 
 from flask import Blueprint, Response, abort, current_app, render_template, request
 from flask_login import current_user
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from webapp.play import history
 from webapp.storage.database import database
-from webapp.storage.models import Game
+from webapp.storage.models import Game, Participant, Study
 from webapp.web.identity import current_owner
+from webapp.web.language import _, speak_as
 
 blueprint = Blueprint("replay", __name__, url_prefix="/replay")
 
@@ -61,14 +63,20 @@ def record(game_id: str) -> Response:
 
 
 def _viewable(session: Session, game_id: str) -> Game:
-    """Anyone with the link may watch a free game, once it is over. A study's are private."""
+    """Anyone with the link may watch a free game, once it is over. A study's are private.
+
+    Its participant is answered in the study's language.
+    """
     game = session.get(Game, game_id)
+    if game is not None and game.participant_id is not None and game.owner == current_owner():
+        study = select(Study.design).join(Participant).where(Participant.id == game.participant_id)
+        speak_as(session.scalars(study).one())
     if game is not None and _is_admin():
         return game
     if game is None or (game.participant_id is not None and game.owner != current_owner()):
         abort(404, "This replay does not exist, or is private.")
     if game.status not in history.OVER:
-        abort(404, "This game is not over yet. Its replay will be here when it is.")
+        abort(404, _("This game is not over yet. Its replay will be here when it is."))
     return game
 
 

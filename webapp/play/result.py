@@ -1,6 +1,7 @@
 """The last entry of a game's log."""
 
 from game_server.live.protocols import Frame
+from webapp.core.texts import N_
 from webapp.games.registry import game_spec
 from webapp.games.spec import Summary
 from webapp.play.feed import Entry
@@ -8,8 +9,8 @@ from webapp.storage.models import Game
 from webapp.storage.states import Outcome, Reason
 
 _INTERRUPTED = Summary(
-    "Game interrupted",
-    "This game had to be stopped. It does not count, and your commands are saved.",
+    N_("Game interrupted"),
+    N_("This game had to be stopped. It does not count, and your commands are saved."),
 )
 
 

@@ -3,10 +3,11 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from webapp.core.texts import N_
 from webapp.storage.models import Game, Participant, Rating, Study
 from webapp.storage.states import StudyStatus
 
-CLOSED = "Voting on this game has closed. Your earlier votes stand."
+CLOSED = N_("Voting on this game has closed. Your earlier votes stand.")
 
 
 def are_open(session: Session, game_id: str) -> bool:

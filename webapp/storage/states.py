@@ -68,5 +68,6 @@ class Pace(StrEnum):
 
 class Source(StrEnum):
     TYPED = auto()
+    PASTED = auto()  # in whole or in part
     PICKED = auto()
     SCRIPTED = auto()  # the scripted commander's, in a demonstration

@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from webapp.core.refusal import Refusal
 from webapp.study.page_design import PageDesign
-from webapp.study.questions import Question
+from webapp.study.questions import FIELD_DEFAULTS, Question
 from webapp.study.text import checked_text, matching_option, read_number
+from webapp.web.language import _
 
 T = TypeVar("T")
 
@@ -46,12 +47,17 @@ class Asked:
         if row.prefer_not_to_say and DECLINED in sent:
             return None
         for text in sent:
-            checked_text(text, f"Your answer to question {self.number}", MAX_ANSWER)
+            checked_text(
+                text, _("Your answer to question {number}", number=self.number), MAX_ANSWER
+            )
         given = [text for text in sent if text.strip()]
         if not given:
             if row.required:
-                whole = "" if self.wording == row.text else "every row of "
-                raise Refusal(f"Please answer {whole}question {self.number}.")
+                if self.wording == row.text:
+                    raise Refusal(_("Please answer question {number}.", number=self.number))
+                raise Refusal(
+                    _("Please answer every row of question {number}.", number=self.number)
+                )
             return ""
         if row.kind == "text":
             return given[0]
@@ -60,13 +66,21 @@ class Asked:
         # A browser sends an option's line breaks as CRLF, however the design has them.
         chosen = {matching_option(text, row.answers) for text in given}
         if None in chosen or (len(chosen) > 1 and row.kind != "several"):
-            raise Refusal(f"Please choose one of the answers to question {self.number}.")
+            raise Refusal(
+                _("Please choose one of the answers to question {number}.", number=self.number)
+            )
         return "\n".join(sorted(option for option in chosen if option))
 
     def _read_number(self, text: str) -> str:
         number, row = read_number(text), self.row
         if number is None or not row.allows(number):
-            raise Refusal(f"The answer to question {self.number} must be {number_rule(row)}.")
+            raise Refusal(
+                _(
+                    "The answer to question {number} must be {rule}.",
+                    number=self.number,
+                    rule=number_rule(row),
+                )
+            )
         return plain_number(number)
 
 
@@ -92,6 +106,8 @@ def lay_out(page: PageDesign, seed: str, label: str | None) -> list[Block]:
             "text": with_label(designed.text, label),
             "options": ordered(designed.options, designed.shuffle),
             "items": ordered(items, designed.shuffle),
+            "low": _(designed.low) if designed.low == FIELD_DEFAULTS["low"] else designed.low,
+            "high": _(designed.high) if designed.high == FIELD_DEFAULTS["high"] else designed.high,
         }
         question = designed.model_copy(update=shown)
         stem = f"{question.text} / " if items else ""
@@ -112,7 +128,10 @@ def number_rule(question: Question) -> str:
     """Such as "a whole number from 18 to 99"."""
     low, high = map(plain_number, question.bounds)
     whole = question.step == 1 and "." not in low
-    limits = f" from {low} to {high}" if low and high else f" from {low} up" if low else ""
-    limits = limits or (f" up to {high}" if high else "")
-    steps = "" if whole else f", in steps of {plain_number(question.step)}"
-    return f"a {'whole ' * whole}number{limits}{steps}"
+    rule = [_("a whole number") if whole else _("a number")]
+    if low and high:
+        rule.append(_("from {low} to {high}", low=low, high=high))
+    elif low or high:
+        rule.append(_("from {low} up", low=low) if low else _("up to {high}", high=high))
+    steps = [] if whole else [_("in steps of {step}", step=plain_number(question.step))]
+    return ", ".join([" ".join(rule), *steps])

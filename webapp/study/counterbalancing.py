@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from webapp.core.texts import N_
 from webapp.storage.columns import now
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameStatus, ParticipantKind
@@ -85,4 +86,4 @@ def least_filled(counts: Counter[Cell], cells: Collection[Cell]) -> Cell:
 
 def label_at(position: int) -> str:
     """Labels follow the order of meeting, so they say nothing about the executor."""
-    return f"Executor {'ABCDEFGH'[position - 1]}"
+    return N_("Executor {letter}", letter="ABCDEFGH"[position - 1])

@@ -4,12 +4,14 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from webapp.core.refusal import Refusal
+from webapp.core.texts import ENGLISH, fill, wording_of
 from webapp.games.registry import DEFAULT_GAME, GAME_SPECS, game_spec
 from webapp.games.spec import GameSpec
 from webapp.storage.models import Study
@@ -19,6 +21,15 @@ from webapp.study.conditions import Condition, Treatment
 from webapp.study.fields import Code, Folded, Line, Name, Part, Storable, check_distinct, fold
 from webapp.study.page_design import FIRST_PAGE, LAST_PAGE, PageDesign
 from webapp.study.questions import Question
+from webapp.study.recruiters.bonus import Bonus
+from webapp.study.recruiters.recruiter import (
+    Recruiter,
+    RecruiterDetails,
+    Way,
+    check_recruiter,
+    recruiter_for,
+)
+from webapp.study.rewording import Language, Rewording, by_english_text, language_code
 from webapp.study.scales import Scale
 from webapp.study.stages import Stages
 from webapp.study.waiting import Waiting
@@ -74,17 +85,29 @@ class Design(Treatment, Stages, Waiting):
     close_at_target: bool = True
     primary_outcome: Name = "rank"  # see analysis_plan.outcomes
     contrasts: tuple[Contrast, ...] = Field(default=(), max_length=12)
-    recruitment: Annotated[Literal["open", "invitation", "prolific"], Folded] = "open"
+    recruitment: Annotated[Way, Folded] = "open"
+    recruiter: RecruiterDetails = RecruiterDetails()
+    bonus: Bonus = Bonus()
     exclusions: Exclusions = Exclusions()
     completion_codes: CompletionCodes = CompletionCodes()
     questions: tuple[Question, ...] = Field(default=(), max_length=40)
     pages: tuple[PageDesign, ...] = Field(default=(), max_length=40)
     scales: tuple[Scale, ...] = Field(default=(), max_length=40)
     conditions: tuple[Condition, ...] = Field(default=(), max_length=12)
+    language: Language = ENGLISH
+    texts: tuple[Rewording, ...] = Field(default=(), max_length=1000)
 
     @property
     def game(self) -> GameSpec:
         return game_spec(self.world)
+
+    @property
+    def needs_recruiter_id(self) -> bool:
+        return self.recruitment not in ("open", "invitation")
+
+    @property
+    def recruited_by(self) -> Recruiter:
+        return recruiter_for(self.recruitment, self.recruiter)
 
     @property
     def all_pages(self) -> list[PageDesign]:
@@ -110,6 +133,11 @@ class Design(Treatment, Stages, Waiting):
         """The design as each condition gets it. A study without any has the one group None."""
         return {each.id: self.under(each.id) for each in self.conditions} or {None: self}
 
+    def say(self, text: str, /, **values: object) -> str:
+        """A fixed text as this study's participants read it, whoever is asking."""
+        wording = wording_of(self.model_dump(include={"language", "texts"}))
+        return fill(wording.get(text, text), values)
+
     def failed_checks(self, answers: Iterable[tuple[str, str]]) -> int:
         """How many attention checks are failed by these answers, each with its question's id."""
         checks = self.attention_checks
@@ -128,7 +156,11 @@ class Design(Treatment, Stages, Waiting):
     def _fill_in(cls, fields: Any) -> Any:  # noqa: ANN401
         """A game has its own defaults, and an executor given as a path is named after its file."""
         spec = GAME_SPECS.get(str(fold(fields.get("world"))), DEFAULT_GAME)
-        fields = defaults.for_game(spec) | fields
+        usual = defaults.for_game(spec)
+        with suppress(ValueError):  # which the field's own check reports
+            language = language_code(str(fields.get("language", ENGLISH)))
+            usual |= defaults.translate(usual, spec, language)
+        fields = usual | fields
         entries, named = fields.get("executors"), fields.get("checkpoints", {})
         if not isinstance(entries, list) or not isinstance(named, dict):
             return fields
@@ -149,8 +181,9 @@ class Design(Treatment, Stages, Waiting):
             raise ValueError(f"tutorial: {self.game.title} does not have this stage")
         if self.demonstration_games and not self.game.has_demonstrations:
             raise ValueError(f"demonstration_games: {self.game.title} does not have this stage")
-        if self.recruitment == "prolific" and not self.completion_codes.completed:
-            raise ValueError("completion_codes.completed: Prolific needs a completion code")
+        check_recruiter(self.recruitment, self.recruiter, self.completion_codes.completed)
+        if self.bonus.per_win and not self.scored_games:
+            raise ValueError("bonus.per_win: a bonus needs 1 or more scored games")
         self._check_treatment("")
         return self
 
@@ -215,7 +248,7 @@ class Design(Treatment, Stages, Waiting):
 def parse_design(fields: Mapping[str, object]) -> Design:
     """Refuses with the first wrong field, counting list items from 1: `questions.2.kind: ...`."""
     try:
-        return Design.model_validate(dict(fields))
+        design = Design.model_validate(dict(fields))
     except ValidationError as error:
         # A misspelt key is the cause of the missing one, so it is reported first.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
@@ -231,6 +264,8 @@ def parse_design(fields: Mapping[str, object]) -> Design:
         if field and fault["type"] == "value_error" and re.match(r"[a-z_][\w.]*: ", cause):
             raise Refusal(f"{field}.{cause}") from error
         raise Refusal(f"{field}: {cause}" if field else cause) from error
+    texts = by_english_text(design.texts, design.language, set(defaults.usual_texts(design.game)))
+    return design.model_copy(update={"texts": texts})
 
 
 def anchored(design: Design, folder: PurePath) -> Design:

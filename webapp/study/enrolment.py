@@ -12,16 +12,17 @@ from sqlalchemy.orm import Session
 from webapp.core.refusal import Refusal
 from webapp.storage.models import Game, Invitation, Participant, Recruitment, Study, UsedId
 from webapp.storage.states import GameKind, ParticipantKind, StudyStatus
-from webapp.study import places, prolific
+from webapp.study import places
 from webapp.study.counterbalancing import cell_counts, least_filled, orders_by_cell
 from webapp.study.design import design_of
 from webapp.study.erasure import new_erasure_code
+from webapp.study.recruiters import prolific
+from webapp.study.recruiters.recruiter import PROLIFIC, Ids, id_digest
 from webapp.study.versions import current_version
+from webapp.web.language import _, translated
 
 # Before a participant's owner, so that a researcher's preview is apart from their own taking part.
 PREVIEW_PREFIX = "preview:"
-
-RETURN_SUBMISSION = "Please return your submission on Prolific, which does not count against you."
 
 
 class NotAdmitted(Refusal):
@@ -46,9 +47,7 @@ class Arrival:
     bot: bool = False
     invitation: str = ""
     invitation_proof: str = ""  # the invitation, signed by this browser
-    prolific_pid: str = ""
-    prolific_study_id: str = ""
-    prolific_session_id: str = ""
+    ids: Ids = Ids()  # noqa: RUF009 (it is frozen)
 
     @property
     def participant_owner(self) -> str:
@@ -76,7 +75,7 @@ def recognise(session: Session, study: Study, arrival: Arrival) -> Participant |
         return None
     recruitment = session.get(Recruitment, participant.id)
     own_id = recruitment.prolific_pid.lower() if recruitment else ""
-    return participant if arrival.prolific_pid.lower() in ("", own_id) else None
+    return participant if arrival.ids.person.lower() in ("", own_id) else None
 
 
 def drop_preview_of_other_condition(session: Session, study: Study, arrival: Arrival) -> None:
@@ -94,19 +93,25 @@ def check_admission(session: Session, study: Study, arrival: Arrival) -> None:
     _check_link(session, study, arrival)
     if study.status == StudyStatus.PILOT:
         return
-    advice = f" {RETURN_SUBMISSION}" if arrival.prolific_pid else ""
+    design = design_of(study)
+    recruiter = design.recruited_by
+    advice = f" {_(recruiter.if_unable)}".rstrip() if arrival.ids.person else ""
     if study.status == StudyStatus.DRAFT:
-        raise NotAdmitted(f"This study has not opened yet.{advice}")
+        raise NotAdmitted(_("This study has not opened yet.") + advice)
     if study.status == StudyStatus.CLOSED:
-        raise NotAdmitted(f"This study has closed. Thank you for your interest.{advice}")
-    recruitment = design_of(study).recruitment
-    if recruitment == "prolific" and not (arrival.prolific_pid or arrival.bot):
-        raise NotAdmitted("Please open this study from Prolific, so that you can be paid.")
-    if recruitment == "invitation" and not _invitation(session, study, arrival):
-        raise NotAdmitted("This study is by invitation. Open the whole link that you were sent.")
+        raise NotAdmitted(_("This study has closed. Thank you for your interest.") + advice)
+    if design.needs_recruiter_id and not (arrival.ids.person or arrival.bot):
+        raise NotAdmitted(
+            _(
+                "Please open this study from {recruiter}, so that you can be paid or credited.",
+                recruiter=translated(recruiter.name),
+            )
+        )
+    if design.recruitment == "invitation" and not _invitation(session, study, arrival):
+        raise NotAdmitted(_("This study is by invitation. Open the whole link that you were sent."))
     if not arrival.bot and not places.has_room(session, study):
         raise NotAdmitted(
-            "This study is full for now. A place may come free, so try this link again later."
+            _("This study is full for now. A place may come free, so try this link again later.")
             + advice
         )
 
@@ -118,7 +123,7 @@ def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
         return participant
     check_admission(session, study, arrival)
     if find_participant(session, study, arrival):
-        raise NotAdmitted("Someone else has begun this study in this browser.")
+        raise NotAdmitted(_("Someone else has begun this study in this browser."))
     kind = _kind(study, arrival)
     orders = orders_by_cell(design_of(study))
     cells = [cell for cell in orders if arrival.condition in ("", cell.condition)]
@@ -139,15 +144,15 @@ def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
     session.flush()
     if invitation := _invitation(session, study, arrival):
         invitation.used = True
-    if arrival.prolific_pid:
-        digest = prolific.id_digest(study.slug, arrival.prolific_pid)
+    if arrival.ids.person:
+        digest = id_digest(study.slug, arrival.ids.person)
         session.add(UsedId(study_id=study.id, digest=digest))
         session.add(
             Recruitment(
                 participant_id=participant.id,
-                prolific_pid=arrival.prolific_pid,
-                prolific_study_id=arrival.prolific_study_id,
-                prolific_session_id=arrival.prolific_session_id,
+                prolific_pid=arrival.ids.person,
+                prolific_study_id=arrival.ids.study,
+                prolific_session_id=arrival.ids.session,
             )
         )
     return participant
@@ -168,19 +173,26 @@ def move_to_browser(
 def _check_link(session: Session, study: Study, arrival: Arrival) -> None:
     invitation = _invitation(session, study, arrival)
     if invitation and invitation.used:
-        raise AlreadyBegun("This invitation has been used, and it admits only one person.")
-    if not arrival.prolific_pid:
+        raise AlreadyBegun(_("This invitation has been used, and it admits only one person."))
+    if not arrival.ids.person:
         return
-    if not prolific.is_id(arrival.prolific_pid):
+    recruiter = design_of(study).recruited_by
+    names = {"id": _(recruiter.id_name), "recruiter": translated(recruiter.name)}
+    if not recruiter.is_id(arrival.ids.person):
         raise NotAdmitted(
-            "This link is incomplete: it has no Prolific id where one should be. "
-            "Please open the study from its page on Prolific."
+            _(
+                "This link is incomplete: it has no {id} where one should be. "
+                "Please open the study from {recruiter}.",
+                **names,
+            )
         )
-    if prolific.is_preview(arrival.prolific_session_id):
-        raise ProlificPreview("This is Prolific's preview. The link works, and nothing is stored.")
-    if session.get(UsedId, (study.id, prolific.id_digest(study.slug, arrival.prolific_pid))):
+    if recruiter is PROLIFIC and prolific.is_preview(arrival.ids.session):
+        raise ProlificPreview(
+            _("This is Prolific's preview. The link works, and nothing is stored.")
+        )
+    if session.get(UsedId, (study.id, id_digest(study.slug, arrival.ids.person))):
         raise AlreadyBegun(
-            "This Prolific id has already begun the study, which is taken only once."
+            _("This {id} has already begun the study, which is taken only once.", **names)
         )
 
 

@@ -8,12 +8,13 @@ from flask import session as cookie
 from flask.typing import ResponseReturnValue
 from flask_login import logout_user
 
+from webapp.core.texts import N_
 from webapp.storage.database import database
-from webapp.storage.models import Recruitment, Study
+from webapp.storage.models import Study
 from webapp.storage.states import ParticipantKind
-from webapp.study import erasure, prolific, visit
+from webapp.study import erasure, visit
 from webapp.study.catalogue import study_or_404
-from webapp.study.completion import Completion, earned
+from webapp.study.completion import PREVIEW_ID, Completion, earned
 from webapp.study.design import design_of
 from webapp.study.enrolment import (
     Arrival,
@@ -25,8 +26,9 @@ from webapp.study.enrolment import (
 )
 from webapp.study.steps.base import Page
 from webapp.web.identity import become_stranger, signed_by_browser
+from webapp.web.language import _
 
-NO_SUCH_CODE = "No records match that code. Either it is mistyped or they are already erased."
+NO_SUCH_CODE = N_("No records match that code. Either it is mistyped or they are already erased.")
 
 
 def add_routes(blueprint: Blueprint) -> None:
@@ -40,25 +42,24 @@ def add_routes(blueprint: Blueprint) -> None:
 
 
 def declined(slug: str) -> ResponseReturnValue:
-    arrival = visit.arrival()
     with database().write() as session:
         study = study_or_404(session, slug)
+        arrival = visit.arrival(study)
         if recognise(session, study, arrival):
             return visit.back_to_link(slug)
         try:
             check_admission(session, study, arrival)
         except NotAdmitted:
             return visit.back_to_link(slug)
-    from_prolific = bool(arrival.prolific_pid)
-    unpaid = design_of(study).recruitment == "prolific" and not (from_prolific or arrival.preview)
-    completion = Completion(None if arrival.bot or unpaid else "no_consent", from_prolific)
+    unpaid = design_of(study).needs_recruiter_id and not (arrival.ids.person or arrival.preview)
+    completion = Completion(None if arrival.bot or unpaid else "no_consent", arrival.ids.person)
     return visit.show(study, Page("study/left.html", completion.shown(study)))
 
 
 def withdrawal_page(slug: str) -> ResponseReturnValue:
     with database().write() as session:
         study = study_or_404(session, slug)
-        participant = recognise(session, study, visit.arrival())
+        participant = recognise(session, study, visit.arrival(study))
     # Once someone has finished, whoever opens this page may be the next person at the computer.
     under_way = participant and not participant.finished_at
     context = {
@@ -74,7 +75,6 @@ def withdraw(slug: str) -> ResponseReturnValue:
         study = study_or_404(session, slug)
         participant = erasure.find_by_code(session, study, code)
         completion = participant and earned(session, study, participant)
-        recruitment = participant and session.get(Recruitment, participant.id)
     if participant and completion:
         discard = current_app.extensions["play"].discard
         erasure.erase(database(), participant.id, "participant", discard)
@@ -82,12 +82,11 @@ def withdraw(slug: str) -> ResponseReturnValue:
         cookie["withdrawal"] = {
             "study": signed_by_browser(study.slug),
             "code": signed_by_browser(f"code {code}"),
-            "id": prolific.id_digest(study.slug, recruitment.prolific_pid) if recruitment else "",
             "ending": completion.ending,
-            "from_prolific": completion.from_prolific,
+            "person": completion.person,
         }
     elif _withdrawal(study).get("code") != signed_by_browser(f"code {code}"):
-        return visit.show(study, Page("study/withdraw.html", {}), NO_SUCH_CODE), 400
+        return visit.show(study, Page("study/withdraw.html", {}), _(NO_SUCH_CODE)), 400
     return redirect(url_for(".withdrawn", slug=slug), 303)
 
 
@@ -96,22 +95,23 @@ def withdrawn(slug: str) -> ResponseReturnValue:
         study = study_or_404(session, slug)
     if not (kept := _withdrawal(study)):
         return visit.back_to_link(slug)
-    completion = Completion(kept["ending"], kept["from_prolific"])
+    completion = Completion(kept["ending"], kept.get("person", ""))
     return visit.show(study, Page("study/left.html", completion.shown(study) | {"erased": True}))
 
 
-def has_withdrawn_from_prolific(study: Study, arrival: Arrival) -> bool:
+def has_withdrawn_with_an_id(study: Study, arrival: Arrival) -> bool:
     """Such a person cannot start again, so the study's link leads them to their code."""
-    if not (digest := _withdrawal(study).get("id")):
+    person = _withdrawal(study).get("person")
+    if not person or person == PREVIEW_ID:
         return False
-    own_link = digest == prolific.id_digest(study.slug, arrival.prolific_pid)
-    return own_link or (not arrival.prolific_pid and design_of(study).recruitment == "prolific")
+    own_link = person.lower() == arrival.ids.person.lower()
+    return own_link or (not arrival.ids.person and design_of(study).needs_recruiter_id)
 
 
 def next_participant(slug: str) -> ResponseReturnValue:
     with database().write() as session:
         study = study_or_404(session, slug)
-        leaver = recognise(session, study, replace(visit.arrival(), preview=False))
+        leaver = recognise(session, study, replace(visit.arrival(study), preview=False))
     if leaver and not leaver.finished_at and not request.form.get("confirmed"):
         return visit.show(study, Page("study/hand_over.html", {"own_code": leaver.erasure_code}))
     become_stranger()
@@ -129,14 +129,14 @@ def resume(slug: str) -> ResponseReturnValue:
         study = study_or_404(session, slug)
         participant = erasure.find_by_code(session, study, request.form.get("code", ""))
         if participant is None or participant.kind == ParticipantKind.PREVIEW:
-            return visit.show(study, Page("study/resume.html", {}), NO_SUCH_CODE), 400
+            return visit.show(study, Page("study/resume.html", {}), _(NO_SUCH_CODE)), 400
         session.refresh(participant, with_for_update=True)
-        held = find_participant(session, study, replace(visit.arrival(), preview=False))
+        held = find_participant(session, study, replace(visit.arrival(study), preview=False))
         if held and held is not participant:
             if not held.finished_at and not request.form.get("confirmed"):
                 return visit.show(study, Page("study/resume.html", {"occupied": True}))
             become_stranger()
-        move_to_browser(session, study, participant, visit.arrival())
+        move_to_browser(session, study, participant, visit.arrival(study))
     return redirect(url_for("study.page", slug=slug), 303)
 
 

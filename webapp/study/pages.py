@@ -3,27 +3,39 @@
 import math
 
 from webapp.study import markdown
-from webapp.study.defaults import PROLIFIC_NOTICE
 from webapp.study.design import Design
 from webapp.study.enrolment import AlreadyBegun, NotAdmitted, ProlificPreview
 from webapp.study.steps.base import Page
 from webapp.study.timeline import expected_minutes
 from webapp.study.versions import fingerprint
 from webapp.study.waiting import CHAT_NOTICE
-from webapp.web.language import translated
 
 
-def consent_text(design: Design, from_prolific: bool = False) -> str:
-    """As participants read it, in Markdown."""
-    if from_prolific or design.recruitment == "prolific":
-        return f"{design.consent}\n\n{PROLIFIC_NOTICE}"
-    return design.consent
+def consent_text(design: Design) -> str:
+    """What everyone reads, in Markdown."""
+    bonus = design.bonus
+    if not bonus.per_win:
+        return design.consent
+    amount, cap = (
+        bonus.in_words(each or 0, design.language) for each in (bonus.per_win, bonus.cap)
+    )
+    return f"{design.consent}\n\n{design.say(bonus.promise, amount=amount, cap=cap)}"
 
 
-def consent_page(design: Design, from_prolific: bool, chat_model: bool) -> Page:
+def recruiter_notice(design: Design) -> str:
+    """Added for whoever comes with a recruiter's id."""
+    recruiter = design.recruited_by
+    return " ".join(design.say(each, id=design.say(recruiter.id_name)) for each in recruiter.notice)
+
+
+def consent_page(design: Design, recruited: bool, chat_model: bool) -> Page:
     """Alike for every condition, since none has been assigned yet."""
     sizes = {len(group.executors) for group in design.groups.values()}
-    texts = [consent_text(design, from_prolific), *[translated(CHAT_NOTICE)] * chat_model]
+    texts = [consent_text(design)]
+    if recruited or design.needs_recruiter_id:
+        texts.append(recruiter_notice(design))
+    if chat_model:
+        texts.append(design.say(CHAT_NOTICE))
     context = {
         "consent": markdown.render("\n\n".join(texts)),
         "minutes": math.ceil(expected_minutes(design)),

@@ -11,8 +11,9 @@ from webapp.study.design import Design, design_of
 
 
 def has_fixed_places(design: Design) -> bool:
-    """Prolific counts its own places, and whoever it sends has been promised one."""
-    return design.close_at_target and design.recruitment != "prolific"
+    """Whoever comes from a recruiter that counts its own places has been promised one."""
+    counted_elsewhere = design.needs_recruiter_id and design.recruited_by.counts_places
+    return design.close_at_target and not counted_elsewhere
 
 
 def has_room(session: Session, study: Study, returning: str = "") -> bool:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from webapp.core.texts import N_
 from webapp.study.fields import Distinct, Folded, Line, Name, Part, Storable, check_distinct
 from webapp.study.text import matching_option, read_number, same_answer
 
@@ -52,8 +53,8 @@ class Question(Part):
     options: Annotated[tuple[Line, ...], Distinct] = Field(default=(), max_length=20)
     points: int = Field(default=5, ge=2, le=11)
     first: int = Field(default=1, ge=-5, le=1)  # the lowest point's number
-    low: Line = "Not at all"
-    high: Line = "Very much"
+    low: Line = N_("Not at all")
+    high: Line = N_("Very much")
     labels: tuple[Line, ...] = Field(default=(), max_length=11)  # for every point
     items: tuple[Item, ...] = Field(default=(), max_length=40)
     min: Bound | None = None

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
+from webapp.core.texts import N_
 from webapp.storage.models import Game, PageVisit, Participant, Rating, Study
 from webapp.storage.states import GameKind, GameStatus
 from webapp.study.checkpoints import has_slow_executor
@@ -14,6 +15,7 @@ from webapp.study.counterbalancing import label_at
 from webapp.study.enrolment import PREVIEW_PREFIX
 from webapp.study.schedule import Slot, scenario
 from webapp.study.versions import design_for
+from webapp.web.language import _
 
 MAX_GAMES = 200  # for one person; far more than fit in a day
 
@@ -72,7 +74,7 @@ class Record:
             read_back=self.design.read_back,
         )
         if slot.kind == GameKind.TUTORIAL and (tutorial := self.design.game.tutorial):
-            game.executor, game.label = "partner", "Practice partner"
+            game.executor, game.label = "partner", N_("Practice partner")
             game.seed, game.opponent = tutorial.seed, tutorial.opponent
         else:
             game.executor, game.label = "human", "You"
@@ -86,7 +88,9 @@ class Record:
 
     def practise_again(self, position: int) -> None:
         if len(self.games) >= MAX_GAMES:
-            raise Refusal(f"One person can play at most {MAX_GAMES} games. Please go on.")
+            raise Refusal(
+                _("One person can play at most {count} games. Please go on.", count=MAX_GAMES)
+            )
         practice = (GameKind.PRACTICE, position)
         rounds = max(game.round or 0 for game in self.games if slot_of(game)[:2] == practice)
         self.offer(Slot(GameKind.PRACTICE, position, rounds + 1))

@@ -1,5 +1,7 @@
 """A study's link. One address shows whichever step the server holds for this browser."""
 
+from contextlib import suppress
+
 from flask import Blueprint, Flask, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
@@ -7,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
-from webapp.storage.database import database
+from webapp.storage.database import OUTAGES, database
 from webapp.storage.models import Participant, Study
 from webapp.study import leaving, pictures, places, visit
-from webapp.study.catalogue import study_or_404
+from webapp.study.catalogue import find_study, study_or_404
 from webapp.study.checkpoints import has_chat_model
 from webapp.study.design import design_of
 from webapp.study.enrolment import (
@@ -30,6 +32,7 @@ from webapp.study.versions import fingerprint
 from webapp.web.access import require_login
 from webapp.web.errors import offer_way_back
 from webapp.web.identity import current_owner
+from webapp.web.language import _, speak_as
 
 blueprint = Blueprint("study", __name__)
 leaving.add_routes(blueprint)
@@ -41,10 +44,14 @@ def init_study(app: Flask) -> None:
 
 
 @blueprint.url_value_preprocessor
-def _lead_errors_back(_endpoint: str | None, values: dict[str, str] | None) -> None:
+def _enter_study(_endpoint: str | None, values: dict[str, str] | None) -> None:
+    """Runs before any guard, so that error pages too are in the study's language and lead back."""
     if values:
+        with suppress(*OUTAGES), database().read() as session:  # the view reports an outage
+            if study := find_study(session, values["slug"]):
+                speak_as(study.design)
         link = url_for(".page", slug=values["slug"]) + visit.link_query()
-        offer_way_back(link, "Back to the study")
+        offer_way_back(link, _("Back to the study"))
 
 
 @blueprint.before_request
@@ -54,9 +61,9 @@ def _guard_preview() -> ResponseReturnValue | None:
 
 @blueprint.get("/<slug>")
 def page(slug: str) -> ResponseReturnValue:
-    arrival = visit.arrival()
     with database().write() as session:
         study = study_or_404(session, slug)
+        arrival = visit.arrival(study)
         drop_preview_of_other_condition(session, study, arrival)
         participant = recognise(session, study, arrival)
         if participant is None:
@@ -77,15 +84,15 @@ def other_page(slug: str, elsewhere: str) -> ResponseReturnValue:
 @blueprint.post("/<slug>/consent")
 def consent(slug: str) -> ResponseReturnValue:
     if not request.form.get("agree"):
-        raise Refusal("To take part, tick the box to say that you agree.")
-    arrival = visit.arrival()
+        raise Refusal(_("To take part, tick the box to say that you agree."))
     with database().write() as session:
         study = study_or_404(session, slug)
+        arrival = visit.arrival(study)
         session.refresh(study, with_for_update=True)  # no edit comes between check and enrolment
         if not recognise(session, study, arrival):
             design = design_of(study)
             if request.form.get("terms", fingerprint(design)) != fingerprint(design):
-                changed = "This page changed while you had it open. Please read it again."
+                changed = _("This page changed while you had it open. Please read it again.")
                 return _greet_stranger(session, study, arrival, changed)
             try:
                 participant = enrol(session, study, arrival)
@@ -102,7 +109,7 @@ def submit(slug: str, action: str) -> ResponseReturnValue:
         abort(405)
     with database().write() as session:
         study = study_or_404(session, slug)
-        participant = recognise(session, study, visit.arrival())
+        participant = recognise(session, study, visit.arrival(study))
         if participant and places.keep_place(session, study, participant):
             journey = advance(session, settings(), study, participant)
             try:
@@ -128,7 +135,7 @@ def picture(slug: str, name: str) -> ResponseReturnValue:
 def _greet_stranger(
     session: Session, study: Study, arrival: Arrival, error: str | None = None
 ) -> ResponseReturnValue:
-    if leaving.has_withdrawn_from_prolific(study, arrival):
+    if leaving.has_withdrawn_with_an_id(study, arrival):
         return redirect(url_for(".withdrawn", slug=study.slug))
     try:
         check_admission(session, study, arrival)
@@ -137,5 +144,5 @@ def _greet_stranger(
     if find_participant(session, study, arrival):
         return visit.show(study, Page("study/occupied.html", {}))
     chat_model = has_chat_model(settings(), study)
-    shown = consent_page(design_of(study), bool(arrival.prolific_pid), chat_model)
+    shown = consent_page(design_of(study), bool(arrival.ids.person), chat_model)
     return visit.show(study, shown, error)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from webapp.core.refusal import Refusal
+from webapp.web.language import _
 
 # What keyboards put in place of straight quotes and a hyphen.
 _PLAIN = str.maketrans(
@@ -18,9 +19,11 @@ _PLAIN = str.maketrans(
 def checked_text(text: str, name: str, limit: int) -> str:
     """Returns the text unchanged. A browser's `maxlength` counts a line break as one character."""
     if "\0" in text:
-        raise Refusal(f"{name} contains a NUL character, which cannot be stored.")
+        raise Refusal(_("{what} contains a NUL character, which cannot be stored.", what=name))
     if len(text.replace("\r\n", "\n")) > limit:
-        raise Refusal(f"{name} is longer than {limit:,} characters.")
+        raise Refusal(
+            _("{what} is longer than {limit} characters.", what=name, limit=format(limit, ","))
+        )
     return text
 
 

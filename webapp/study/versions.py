@@ -32,5 +32,6 @@ def design_for(session: Session, study: Study, participant: Participant) -> Desi
 
 def fingerprint(design: Design) -> str:
     """Sent with the consent form. It covers only what that page shows, so it reveals nothing."""
-    shown = design.model_dump_json(include={"title", "consent", "scored_games", "tutorial"})
+    fields = {"title", "consent", "scored_games", "tutorial", "bonus", "language", "recruitment"}
+    shown = design.model_dump_json(include=fields)
     return hashlib.sha256(shown.encode()).hexdigest()[:16]

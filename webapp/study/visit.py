@@ -6,30 +6,24 @@ from flask.typing import ResponseReturnValue
 from webapp.storage.models import Study
 from webapp.study.design import design_of
 from webapp.study.enrolment import Arrival
+from webapp.study.recruiters.recruiter import Ids, carried
 from webapp.study.steps.base import Page
-from webapp.study.text import checked_text
 from webapp.web.identity import current_owner, signed_by_browser
 
 
-def arrival() -> Arrival:
-    """A preview or a bot is nobody, so it uses up no Prolific id."""
+def arrival(study: Study) -> Arrival:
+    """A preview or a bot is nobody, so it uses up no recruiter's id."""
     if request.blueprint == "preview":
         condition = request.args.get("condition", "").strip().lower()
         return Arrival(current_owner(), preview=True, condition=condition)
     link = {name.lower(): value.strip() for name, value in request.args.items()}
-
-    def carried(name: str) -> str:
-        return checked_text(link.get(name, ""), f"The link's {name}", 100)
-
-    bot, invitation = link.get("bot") == "1", carried("invite")
+    bot, invitation = link.get("bot") == "1", carried(link, "invite")
     return Arrival(
         current_owner(),
         bot=bot,
         invitation=invitation,
         invitation_proof=invitation and signed_by_browser(f"invitation {invitation}"),
-        prolific_pid="" if bot else carried("prolific_pid"),
-        prolific_study_id=carried("study_id"),
-        prolific_session_id=carried("session_id"),
+        ids=Ids() if bot else design_of(study).recruited_by.ids_in(link),
     )
 
 

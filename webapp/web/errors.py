@@ -6,6 +6,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 
 from webapp.core.refusal import Refusal
+from webapp.core.texts import N_
 from webapp.storage.database import OUTAGES, cause_of
 
 Page = tuple[str, int]
@@ -29,9 +30,11 @@ def _error_page(error: HTTPException) -> Page:
 
 
 def _stale_form(_error: CSRFError) -> Page:
-    advice = "That form is out of date. Reload its page and send it again, with cookies allowed."
+    advice = N_(
+        "That form is out of date. Reload its page and send it again, with cookies allowed."
+    )
     if not request.cookies:
-        advice = (
+        advice = N_(
             "Your browser is blocking cookies for this site, which needs them to keep your place. "
             "Allow them, then go back with the button below."
         )
@@ -44,5 +47,7 @@ def _refusal(error: Refusal) -> Page:
 
 def _database_down(error: SQLAlchemyError) -> Page:
     current_app.logger.error("The database failed: %s", cause_of(error))
-    advice = "The database is not answering, so nothing new was saved. Reload in a moment to retry."
+    advice = N_(
+        "The database is not answering, so nothing new was saved. Reload in a moment to retry."
+    )
     return _error_page(ServiceUnavailable(advice))

@@ -8,6 +8,7 @@ from flask_limiter.util import get_remote_address
 from flask_wtf import CSRFProtect
 
 from webapp.core.refusal import Refusal
+from webapp.core.texts import N_
 from webapp.web.identity import send_token
 
 MAX_REQUEST_BYTES = 256 * 1024
@@ -38,10 +39,14 @@ def limit_addresses(app: Flask, signups_per_hour: int) -> None:
     free_games = FREE_GAMES_PER_SIGNUP * signups_per_hour
     starts = [endpoint for endpoint in app.view_functions if endpoint.startswith("play.start")]
     for what, count, endpoints in (
-        ("sign-ups", signups_per_hour, ["study.consent"]),
+        (N_("sign-ups"), signups_per_hour, ["study.consent"]),
         ("new games", free_games, starts),
     ):
-        words = f"Your network has reached its {count:,} {what} for this hour. Come back later."
+        words = N_(
+            "Your network has reached its {count} {what} for this hour. Come back later.",
+            count=format(count, ","),
+            what=what,
+        )
         limit = limiter.shared_limit(f"{count}/hour", scope=what, error_message=words)
         for endpoint in endpoints:
             app.view_functions[endpoint] = limit(app.view_functions[endpoint])  # type: ignore[assignment]
@@ -53,7 +58,9 @@ def _refuse_broken_text() -> None:
     try:
         unquote_to_bytes(request.get_data() if is_form else b"").decode()
     except UnicodeDecodeError as error:
-        words = "That form has a character that cannot be saved, such as half an emoji. Retype it."
+        words = N_(
+            "That form has a character that cannot be saved, such as half an emoji. Retype it."
+        )
         raise Refusal(words) from error
 
 

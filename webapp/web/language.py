@@ -8,7 +8,7 @@ import flask_babel
 from flask import Flask, g
 from markupsafe import Markup, escape
 
-from webapp.core.texts import ENGLISH, catalogue, fill, translate_filled
+from webapp.core.texts import ENGLISH, fill, translate_filled, wording_of
 
 
 class _Wording(flask_babel.Domain):  # type: ignore[misc]
@@ -32,14 +32,8 @@ def init_language(app: Flask) -> None:
     )
 
 
-def wording_of(design: Mapping[str, Any]) -> dict[str, str]:
-    """What a study, as it is stored, says in place of each English text that it does not keep."""
-    own = {each["original"]: each["instead"] for each in design.get("texts", ())}
-    return {**catalogue(design.get("language", ENGLISH)), **own}
-
-
 def speak_as(design: Mapping[str, Any]) -> None:
-    """For the rest of this request."""
+    """Use this study's language and wording for the rest of the request."""
     g.language = design.get("language", ENGLISH)
     flask_babel.refresh()
     _Wording(wording_of(design)).as_default()
@@ -61,7 +55,7 @@ def _texts() -> Mapping[str, str]:
 
 
 def _as_html(text: str, /, **values: object) -> Markup:
-    """The values go in last, so that they are never read as marks. Only they can be addresses."""
-    html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(flask_babel.gettext(text)))
+    """Bold and links first, then the escaped values. A link's URL can only come from a value."""
+    html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", str(escape(flask_babel.gettext(text))))
     html = re.sub(r"\[([^\[\]]+)\]\((\{[a-z_]*url\})\)", r'<a href="\2">\1</a>', html)
     return Markup(fill(html, {name: escape(value) for name, value in values.items()}))

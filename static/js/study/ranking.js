@@ -1,5 +1,6 @@
 /** Reorders the ranking's cards by pointer or keyboard. The form sends them in page order. */
 
+import { _ } from "../texts.js";
 import { draftOf, saveDraft } from "./drafts.js";
 
 const list = document.querySelector(".ranking");
@@ -19,7 +20,12 @@ function move(card, by) {
   markEnds();
   saveDraft(form);
   const place = [...list.children].indexOf(card) + 1;
-  status.textContent = `${card.dataset.label} is now number ${place} of ${list.children.length}.`;
+  const values = {
+    executor: card.querySelector("h2").textContent,
+    place,
+    total: list.children.length,
+  };
+  status.textContent = _("{executor} is now number {place} of {total}.", values);
 }
 
 /** A button that was really disabled would lose the focus. */

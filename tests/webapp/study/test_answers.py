@@ -5,7 +5,7 @@ import tomlkit
 
 from tests.webapp.visitors import SHORT, Visitor, rows, run
 from webapp.storage.models import Answer, DesignVersion, Game
-from webapp.study.prolific import may_reject
+from webapp.study.recruiters.prolific import may_reject
 from webapp.study.text import same_answer
 
 QUICK = {"scored_games": 0}

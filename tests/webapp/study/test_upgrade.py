@@ -17,7 +17,7 @@ from webapp.admin.flags import find_flags
 from webapp.play.client import new_session
 from webapp.storage.models import Answer, DesignVersion, Participant, Study, UsedId
 from webapp.storage.schema import open_database
-from webapp.study.prolific import id_digest
+from webapp.study.recruiters.recruiter import id_digest
 from webapp.web.identity import COOKIE
 
 IDS = {"first": "AB12", "second": "ab12", "other": "cd34", "unfilled": "{{%PROLIFIC_PID%}}"}

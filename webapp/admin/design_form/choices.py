@@ -2,7 +2,9 @@
 
 from webapp.admin.design_form.controls import Source, Typed
 from webapp.admin.design_form.typed import all_rows, named_files
+from webapp.core.texts import catalogue, known_texts
 from webapp.games.spec import GameSpec
+from webapp.study.defaults import usual_texts
 
 
 def choices(typed: Typed, game: GameSpec) -> dict[Source, dict[str, str]]:
@@ -14,7 +16,9 @@ def choices(typed: Typed, game: GameSpec) -> dict[Source, dict[str, str]]:
         if row.get("kind") in ("scale", "slider", "number")
         or (control.name == "items" and owner.get("kind") == "grid")
     )
+    own_fields, said = set(usual_texts(game)), catalogue(typed["language"])
     return {
+        "texts": {text: said.get(text, "") for text in known_texts() if text not in own_fields},
         "offered": dict.fromkeys(game.executor_names(), ""),
         "executors": dict.fromkeys([*typed["executors"], *own], ""),
         "conditions": dict.fromkeys(map(_id, typed["conditions"]), ""),

@@ -18,7 +18,7 @@ Widget = Literal[
     "rows",  # a list of parts, each with controls of its own
 ]
 # Choices that depend on the game or on the rest of the form.
-Source = Literal["offered", "executors", "conditions", "items", "outcomes"]
+Source = Literal["offered", "executors", "conditions", "items", "outcomes", "texts"]
 
 # The form's content as it was typed, by control name: text, a list of names, or a list of rows.
 Typed = dict[str, Any]
@@ -35,6 +35,7 @@ class Control:
     hint: str = ""
     menu: Mapping[str, str] = field(default_factory=dict)
     source: Source | None = None
+    suggestions: str = ""  # the id of a datalist on the page
     optional: bool = False  # left empty, it is left out of the design
     or_none: str = ""  # the label of a tick that makes an optional control empty instead
     only: tuple[str, ...] = ()  # shown while a switch has one of these values

@@ -2,6 +2,10 @@
 
 from webapp.admin.design_form import parts
 from webapp.admin.design_form.controls import Control, Section
+from webapp.core.texts import ENGLISH
+from webapp.play.calls import CALLS_PER_PLACE
+from webapp.study.rewording import language_names
+from webapp.study.waiting import USUAL_REACTION_SECONDS
 
 _WELCOME = (
     Control("title", "Title", wide=True),
@@ -26,8 +30,28 @@ _EXECUTORS = (
         "checkpoints",
         "Your own checkpoints",
         "files",
-        "One a line, as NAME = PATH on the server.",
+        "One a line, as NAME = PATH on the server: a checkpoint, or a chat model's .toml file.",
         height=2,
+    ),
+    Control(
+        "reaction_seconds",
+        "Reaction time, in seconds",
+        "number",
+        "The game waits this long after each command, whoever plays. Empty means "
+        f"{USUAL_REACTION_SECONDS:g} if an executor is slow, or else none.",
+        optional=True,
+        more=True,
+    ),
+    Control(
+        "max_calls",
+        "Most calls to chat models",
+        "number",
+        f"Empty means {CALLS_PER_PLACE} for each place.",
+        optional=True,
+        more=True,
+    ),
+    Control(
+        "replies", "Show executors' replies", "tick", "Only if all of them can reply.", more=True
     ),
 )
 
@@ -110,12 +134,54 @@ _RECRUITMENT = (
             "open": "Anyone with the link",
             "invitation": "Holders of a single-use invitation",
             "prolific": "People sent by Prolific",
+            "sona": "A university's pool, through SONA",
+            "cloudresearch": "People sent by CloudResearch Connect",
+            "other": "People sent by another recruiter",
         },
         wide=True,
     ),
-    Control("completion_codes.completed", "Code when completed"),
+    Control("recruiter.name", "The recruiter's name", optional=True, only=("other",)),
+    Control(
+        "recruiter.id_parameter",
+        "The id's name in the link",
+        hint="For ?pid=123, that is pid.",
+        optional=True,
+        only=("other",),
+    ),
+    Control(
+        "recruiter.return_url",
+        "Return URL",
+        hint="SONA's client-side completion URL or Connect's redirect URL, pasted as it is. In "
+        "another recruiter's, put {id} and {code} where they belong.",
+        optional=True,
+        only=("sona", "cloudresearch", "other"),
+        wide=True,
+    ),
+    Control("completion_codes.completed", "Code when completed", hint="Only Prolific needs one."),
     Control("completion_codes.no_consent", "Code for no consent"),
     Control("completion_codes.failed_check", "Code for a failed check"),
+)
+
+_BONUS = (
+    Control("bonus.per_win", "For each win", "number", "Empty means no bonus.", optional=True),
+    Control("bonus.cap", "At most, in all", "number", "Empty means no limit.", optional=True),
+    Control("bonus.currency", "Currency", hint="Such as £, $, € or CHF.", optional=True),
+)
+
+_LANGUAGE = (
+    Control(
+        "language",
+        "Participants' language",
+        "menu",
+        "Saving also translates the usual consent text and exit questions. What you wrote stays as "
+        "it is, and commands stay in English.",
+        menu={
+            code: name if code == ENGLISH else f"{name} (model-translated)"
+            for code, name in language_names().items()
+        },
+        wide=True,
+    ),
+    parts.TEXTS,
 )
 
 SECTIONS = (
@@ -144,6 +210,14 @@ SECTIONS = (
     ),
     Section("analysis", "Analysis", _ANALYSIS),
     Section("recruitment", "Recruitment", _RECRUITMENT),
+    Section(
+        "bonus",
+        "Bonus",
+        _BONUS,
+        "For scored games that a finisher wins. The rule joins the consent text, and Recruit lists "
+        "what you owe.",
+    ),
+    Section("language", "Language", _LANGUAGE),
 )
 
 CONTROLS = tuple(control for section in SECTIONS for control in section.controls)

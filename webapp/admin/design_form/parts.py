@@ -271,3 +271,28 @@ CONTRASTS = Control(
     ),
     additions={"Add a contrast": {}},
 )
+
+TEXTS = Control(
+    "texts",
+    "Reworded texts",
+    "rows",
+    "Any button, heading or message that participants see can have other words.",
+    noun="Text",
+    parts=(
+        Control(
+            "original",
+            "The usual text",
+            hint="Type a few of its words, and choose it from the list.",
+            suggestions="fixed-texts",
+            wide=True,
+        ),
+        Control(
+            "instead",
+            "Your words",
+            "text",
+            "Keep any {name} in braces where its value should go.",
+            height=2,
+        ),
+    ),
+    additions={"Reword a text": {}},
+)

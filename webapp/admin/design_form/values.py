@@ -9,6 +9,7 @@ from webapp.admin.design_form.controls import Control, Typed
 from webapp.admin.design_form.layout import CONTROLS
 from webapp.admin.design_form.typed import CARRIED, from_design, lines, named_files
 from webapp.core.refusal import Refusal
+from webapp.study import defaults
 from webapp.study.design import Design, checkpoints_by_name, parse_design
 
 _CARRIED_FIELDS = TypeAdapter(dict[str, Any])
@@ -20,7 +21,13 @@ def design_from(typed: Typed, saved: Design) -> Design:
     executors = list(dict.fromkeys([*ticked, *fields["checkpoints"]]))
     # The form lists one's own last, but the saved order numbers the Williams square.
     same = set(executors) == set(saved.executors)
-    return parse_design(fields | {"executors": list(saved.executors) if same else executors})
+    fields["executors"] = list(saved.executors) if same else executors
+    design = parse_design(fields)
+    if design.language == saved.language:
+        return design
+    fields = design.model_dump(mode="json")
+    usual = defaults.translate(fields, design.game, design.language, out_of=saved.language)
+    return parse_design(fields | usual)
 
 
 def _overlay(controls: Sequence[Control], typed: Typed, fields: dict[str, Any]) -> dict[str, Any]:

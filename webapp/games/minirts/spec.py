@@ -11,6 +11,7 @@ from agent.policy import registry
 from agent.policy.registry import LoadedExecutor
 from game_server.live.protocols import Executor, Frame
 from game_server.minirts.rules import COUNTER, DECISION_TICKS, RULES_VERSION, UnitType
+from webapp.core.texts import N_
 from webapp.games.minirts.summary import summarise
 from webapp.games.minirts.tutorial import LESSONS, SEED, TICK_LIMIT, Tutorial, taught_meaning
 from webapp.games.minirts.waits import Waits
@@ -54,7 +55,7 @@ class MiniRTSSpec(GameSpec):
         "make archers, attack when we have 4",
     )
 
-    introduction = (
+    introduction = N_(
         "You will play short games of strategy, but you will not move anything yourself. You type "
         "commands in plain English, such as *build three archers*, and a computer partner, called "
         "an executor, tries to carry them out. We want to learn which executors listen best."
@@ -78,9 +79,9 @@ class MiniRTSSpec(GameSpec):
     questions = (
         {
             "id": "strategy_experience",
-            "text": "How often do you play real-time strategy games?",
+            "text": N_("How often do you play real-time strategy games?"),
             "kind": "choice",
-            "options": ("Never", "Now and then", "Every week"),
+            "options": (N_("Never"), N_("Now and then"), N_("Every week")),
         },
     )
     minutes: ClassVar[Mapping[Pace, float]] = {Pace.REALTIME: 2.25, Pace.TYPING: 3, Pace.STEP: 5}

@@ -4,15 +4,18 @@ from collections import Counter
 
 from game_server.live.protocols import Frame
 from game_server.minirts.rules import COST, COUNTER, FACTORIES, MADE_BY, SOLDIERS, UnitType
+from webapp.core.texts import N_
 from webapp.games.spec import COMMON_CAUSES, HEADLINES, Summary
 from webapp.storage.states import GameKind, Outcome, Reason
 
 _CAUSES = {
-    (Outcome.WIN, Reason.HALL): "You destroyed the enemy town hall.",
-    (Outcome.WIN, Reason.ARMY): "The enemy had no units left, and too little gold to train one.",
-    (Outcome.LOSS, Reason.HALL): "The enemy destroyed your town hall.",
-    (Outcome.LOSS, Reason.ARMY): "You had no units left, and too little gold to train one.",
-    (Outcome.DRAW, Reason.TIME): "Time ran out with both sides still standing.",
+    (Outcome.WIN, Reason.HALL): N_("You destroyed the enemy town hall."),
+    (Outcome.WIN, Reason.ARMY): N_(
+        "The enemy had no units left, and too little gold to train one."
+    ),
+    (Outcome.LOSS, Reason.HALL): N_("The enemy destroyed your town hall."),
+    (Outcome.LOSS, Reason.ARMY): N_("You had no units left, and too little gold to train one."),
+    (Outcome.DRAW, Reason.TIME): N_("Time ran out with both sides still standing."),
 }
 _PLURALS = {
     UnitType.SPEARMAN: "spearmen",
@@ -28,13 +31,15 @@ SPARE_GOLD = 3 * int(COST[UnitType.SPEARMAN])
 def summarise(kind: GameKind, outcome: Outcome, reason: Reason, whole: Frame | None) -> Summary:
     if kind == GameKind.TUTORIAL:
         return Summary(
-            "Tutorial complete" if outcome == Outcome.WIN else "Tutorial ended",
-            "Next, use your own words. A neural executor will read them, and may not obey.",
-            ["Autopilot lets an executor play by itself until your next command."],
+            N_("Tutorial complete") if outcome == Outcome.WIN else N_("Tutorial ended"),
+            N_("Next, use your own words. A neural executor will read them, and may not obey."),
+            [N_("Autopilot lets an executor play by itself until your next command.")],
         )
     if kind == GameKind.DEMONSTRATION and reason == Reason.RESIGNED:
-        return Summary("Finished", "Your orders are saved, each under its command.")
-    cause = COMMON_CAUSES.get(reason) or _CAUSES.get((outcome, reason), "Neither side could go on.")
+        return Summary(N_("Finished"), N_("Your orders are saved, each under its command."))
+    cause = COMMON_CAUSES.get(reason) or _CAUSES.get(
+        (outcome, reason), N_("Neither side could go on.")
+    )
     if not whole:
         return Summary(HEADLINES[outcome], cause)
     own, enemy = _forces(whole, 0), _forces(whole, 1)
@@ -54,19 +59,32 @@ def _tips(
 ) -> list[str]:
     tips = []
     if outcome == Outcome.DRAW:
-        tips.append("To win in time, scout for the enemy base and attack it with several soldiers.")
+        tips.append(
+            N_("To win in time, scout for the enemy base and attack it with several soldiers.")
+        )
     threat = max(SOLDIERS, key=lambda soldier: enemy[soldier])
     if enemy[threat] and threat in COUNTER:
         counter = COUNTER[threat]
         factory = UnitType(MADE_BY[counter]).name.lower()
         tips.append(
-            f"The enemy had {_PLURALS[threat]}. "
-            f"{_PLURALS[counter].capitalize()}, from a {factory}, beat them."
+            N_(
+                "The enemy had {soldiers}. {others}, from a {building}, beat them.",
+                soldiers=_PLURALS[threat],
+                others=_PLURALS[counter].capitalize(),
+                building=factory,
+            )
         )
     elif enemy[threat]:
-        tips.append(f"The enemy had {_PLURALS[threat]}. Spearmen, swordmen or cavalry beat them.")
+        tips.append(
+            N_(
+                "The enemy had {soldiers}. Spearmen, swordmen or cavalry beat them.",
+                soldiers=_PLURALS[threat],
+            )
+        )
     if not any(own[factory] for factory in FACTORIES):
-        tips.append("You ended with no building that trains soldiers.")
+        tips.append(N_("You ended with no building that trains soldiers."))
     if gold >= SPARE_GOLD:
-        tips.append(f"You had {gold:,} gold left that could have been soldiers.")
+        tips.append(
+            N_("You had {gold} gold left that could have been soldiers.", gold=format(gold, ","))
+        )
     return tips

@@ -10,6 +10,7 @@ from agent.language.meaning import Clause, Condition, Meaning, Verb, When, Who
 from agent.language.tokens import words
 from game_server.live.protocols import Ending, Frame, Game, Order
 from game_server.minirts.rules import START_GOLD, UnitType
+from webapp.core.texts import N_
 from webapp.storage.states import Outcome, Reason
 
 SEED = 5  # a map on which the scout soon finds the enemy
@@ -64,49 +65,57 @@ def _wounded(start: Frame, now: Frame) -> bool:
 
 LESSONS = (
     Lesson(
-        "Mine gold",
-        "You command the blue side, but you never click on units. You say what you want, and "
-        "your partner moves them. Everything costs gold, so start there.",
+        N_("Mine gold"),
+        N_(
+            "You command the blue side, but you never click on units. You say what you want, and "
+            "your partner moves them. Everything costs gold, so start there."
+        ),
         "send all peasants to mine",
-        "The units it picked light up. Watch your gold rise as they carry it home.",
-        "Each peasant brings 10 gold a trip. Send the command again if they stand still.",
+        N_("The units it picked light up. Watch your gold rise as they carry it home."),
+        N_("Each peasant brings 10 gold a trip. Send the command again if they stand still."),
         (Clause(Verb.MINE, who=Who.ALL, who_type=UnitType.PEASANT),),
         lambda start, now: now["gold"] > min(start["gold"], START_GOLD),
     ),
     Lesson(
-        "Build",
-        "Soldiers come from buildings. A barrack costs 150 gold and trains spearmen.",
+        N_("Build"),
+        N_("Soldiers come from buildings. A barrack costs 150 gold and trains spearmen."),
         "build a barrack",
-        "A peasant is building it. The log lists every order given under your command.",
-        "A building takes about five seconds once its peasant arrives. Send the command again.",
+        N_("A peasant is building it. The log lists every order given under your command."),
+        N_("A building takes about five seconds once its peasant arrives. Send the command again."),
         (Clause(Verb.BUILD, UnitType.BARRACK, 1),),
         lambda _, now: _own(now, "barrack") > 0,
     ),
     Lesson(
-        "Train soldiers",
-        "Each soldier beats one kind and loses to another: see “Who beats whom”.",
+        N_("Train soldiers"),
+        N_("Each soldier beats one kind and loses to another: see “Who beats whom”."),
         "train 2 spearmen",
-        "Did it do as you said? Vote on any command with the thumbs in the log.",
-        "Each spearman needs a finished barrack, 100 gold and four seconds.",
+        N_("Did it do as you said? Vote on any command with the thumbs in the log."),
+        N_("Each spearman needs a finished barrack, 100 gold and four seconds."),
         (Clause(Verb.TRAIN, UnitType.SPEARMAN, 2),),
         lambda _, now: _own(now, "spearman") >= 2,
     ),
     Lesson(
-        "Scout",
-        "Fog hides the enemy. You see only what is near your own units.",
+        N_("Scout"),
+        N_("Fog hides the enemy. You see only what is near your own units."),
         "scout the map",
-        "A command stays in force until you give another. Wait for the enemy town hall to show.",
-        "The enemy is across the map, and rivers can be crossed only at their gaps.",
+        N_(
+            "A command stays in force until you give another. Wait for the enemy town hall to show."
+        ),
+        N_("The enemy is across the map, and rivers can be crossed only at their gaps."),
         (Clause(Verb.SCOUT),),
         lambda _, now: _hall_found(now),
     ),
     Lesson(
-        "Give a plan",
-        "You win by destroying the enemy town hall. One command can hold a plan of up to five "
-        "parts, with words such as “then”, “when we have 5” or “if they attack”.",
+        N_("Give a plan"),
+        N_(
+            "You win by destroying the enemy town hall. One command can hold a plan of up to five "
+            "parts, with words such as “then”, “when we have 5” or “if they attack”."
+        ),
         "train a spearman, then attack the enemy base",
-        "The attack begins once the spearman is ready. Land a few blows to finish the tutorial.",
-        "The spearman needs a barrack and 100 gold, and your soldiers then have to walk there.",
+        N_(
+            "The attack begins once the spearman is ready. Land a few blows to finish the tutorial."
+        ),
+        N_("The spearman needs a barrack and 100 gold, and your soldiers then have to walk there."),
         (
             Clause(Verb.TRAIN, UnitType.SPEARMAN, 1),
             Clause(Verb.ATTACK, UnitType.TOWN_HALL, start=Condition(When.AFTER)),

@@ -5,6 +5,7 @@ from collections import defaultdict
 from sqlalchemy import select
 from werkzeug.datastructures import MultiDict
 
+from webapp.core.texts import N_
 from webapp.storage.models import Answer, PageVisit
 from webapp.study.record import Record
 from webapp.study.steps.base import Page
@@ -13,7 +14,7 @@ from webapp.study.steps.own_page import OwnPage
 
 class Check(OwnPage):
     name, whereabouts, actions = "check", "at a comprehension check", ("answers",)
-    kind, usual_title = "check", "Check your understanding"
+    kind, usual_title = "check", N_("Check your understanding")
 
     def page(self, record: Record) -> Page:
         rows, visit = {row.id: row for row in self.designed.rows}, self.visits(record)[-1]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
+from webapp.core.texts import ENGLISH, N_
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, GameStatus
 from webapp.study.checkpoints import checkpoint_file
@@ -11,14 +12,13 @@ from webapp.study.design import Design
 from webapp.study.record import Record
 from webapp.study.schedule import Slot, place, rounds, slots
 from webapp.study.steps.base import Moment, Page, Step
-
-APOLOGY = "Our server cut your last game short, so it does not count. "
+from webapp.web.language import _, translated
 
 
 class GameStep(Step):
     """Its name is its games' kind."""
 
-    aim: ClassVar[str] = ""  # `{label}` is the executor's
+    aim: ClassVar[str] = ""  # `{executor}` is its label
 
     @classmethod
     def at(cls, design: Design, moment: Moment) -> Iterable[Step]:
@@ -49,44 +49,55 @@ class GameStep(Step):
 
     def page(self, record: Record) -> Page:
         *interrupted, game = record.games_in(self.slot)
-        briefing = APOLOGY * bool(interrupted) + self.briefing(game)
+        notes = [self.briefing(game)]
+        if interrupted:
+            notes.insert(0, _("Our server cut your last game short, so it does not count."))
+        if self.design.language != ENGLISH:
+            notes.append(_("Commands are in English."))
+        briefing = " ".join(filter(None, notes))
         context = {"game": game, "examples": self.design.examples, "briefing": briefing}
         return Page("study/game.html", context)
 
     def briefing(self, game: Game) -> str:
-        return self.aim.format(label=game.label)
+        return _(self.aim, executor=translated(game.label))
 
 
 class Tutorial(GameStep):
     name, whereabouts = GameKind.TUTORIAL.value, "in the tutorial"
-    title, minutes = "Tutorial", 3.0
+    minutes = 3.0
+
+    @property
+    def title(self) -> str:
+        return _("Tutorial")
 
 
 class PracticeGame(GameStep):
     name, whereabouts = GameKind.PRACTICE.value, "in a practice game"
-    aim = "Find out how well {label} listens. Winning does not matter yet."
+    aim = N_("Find out how well {executor} listens. Winning does not matter yet.")
 
     @property
     def title(self) -> str:
         assert self.slot.position
-        return f"Practice with {label_at(self.slot.position)}"
+        return _("Practice with {executor}", executor=translated(label_at(self.slot.position)))
 
 
 class ScoredGame(GameStep):
     name, whereabouts = GameKind.SCORED.value, "in a scored game"
-    aim = "This game counts: try to win it with {label}."
+    aim = N_("This game counts: try to win it with {executor}.")
 
     @property
     def title(self) -> str:
         total = len(slots(self.design, GameKind.SCORED))
-        return f"Scored game {place(self.design, self.slot) + 1} of {total}"
+        number = place(self.design, self.slot) + 1
+        return _("Scored game {number} of {total}", number=number, total=total)
 
 
 class Demonstration(GameStep):
     name, whereabouts = GameKind.DEMONSTRATION.value, "in a game as the executor"
-    aim = "Now swap places: carry out each command, then press Done."
+    aim = N_("Now swap places: carry out each command, then press Done.")
     minutes = 5.0
 
     @property
     def title(self) -> str:
-        return f"You as the executor, game {self.slot.round} of {self.design.demonstration_games}"
+        number, total = self.slot.round, self.design.demonstration_games
+        return _("You as the executor, game {number} of {total}", number=number, total=total)

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from werkzeug.datastructures import MultiDict
 
 from webapp.core.refusal import Refusal
-from webapp.core.texts import N_
 from webapp.storage import audit
 from webapp.storage.columns import now
 from webapp.storage.models import Answer
@@ -18,6 +17,7 @@ from webapp.study.html_form import Form
 from webapp.study.record import Record
 from webapp.study.steps.base import Moment, Page, Step
 from webapp.study.steps.visited import VisitedStep
+from webapp.web.language import _
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,15 @@ class Outage(VisitedStep):
     """No design plans it: it comes before whichever step is due."""
 
     name, whereabouts = "outage", "when told that an executor kept failing"
-    title, minutes, actions = N_("A fault on our side"), 0.0, ("retry", "stop")
+    minutes, actions = 0.0, ("retry", "stop")
 
     @classmethod
     def at(cls, design: Design, moment: Moment) -> Iterable[Step]:
         return ()
+
+    @property
+    def title(self) -> str:
+        return _("A fault on our side")
 
     def game_number(self, record: Record) -> int | None:
         return record.games[-1].number

@@ -23,6 +23,7 @@ from webapp.study.page_design import PageDesign
 from webapp.study.record import Record
 from webapp.study.steps.base import Moment, Step
 from webapp.study.steps.visited import VisitedStep
+from webapp.web.language import _, translated
 
 WORDS_PER_MINUTE = 200
 ANSWER_MINUTES = 0.25
@@ -58,11 +59,11 @@ class OwnPage(VisitedStep):
     def label(self) -> str | None:
         """Of the executor that it is about."""
         slot = self.moment.slot
-        return label_at(slot.position) if slot and slot.position else None
+        return translated(label_at(slot.position)) if slot and slot.position else None
 
     @property
     def title(self) -> str:
-        return with_label(self.designed.title or self.usual_title, self.label)
+        return with_label(self.designed.title or _(self.usual_title), self.label)
 
     @property
     def minutes(self) -> float:

@@ -13,16 +13,21 @@ from webapp.study.html_form import Form
 from webapp.study.record import Record
 from webapp.study.steps.base import Moment, Page, Step
 from webapp.study.steps.reminders import reminders
+from webapp.web.language import _
 
 
 class RankingStep(Step):
     name, whereabouts, actions = "ranking", "while ranking the executors", ("ranking", "again")
-    title, minutes = "Your ranking", 1.0
+    minutes = 1.0
 
     @classmethod
     def at(cls, design: Design, moment: Moment) -> Iterable[Step]:
         if moment.name == "ranking":
             yield cls(design, moment)
+
+    @property
+    def title(self) -> str:
+        return _("Your ranking")
 
     def is_done(self, record: Record) -> bool:
         own = select(Ranking.rank).filter_by(participant_id=record.participant.id)
@@ -42,12 +47,12 @@ class RankingStep(Step):
         positions = record.positions
         if action == "again":
             if not self._can_repeat or form.get("label") not in positions:
-                raise Refusal("Choose one of the executors on this page.")
+                raise Refusal(_("Choose one of the executors on this page."))
             record.practise_again(positions[form["label"]])
             return
         labels = form.getlist("order")  # from the most obedient to the least
         if sorted(labels) != sorted(positions):
-            raise Refusal("A ranking must list every executor exactly once.")
+            raise Refusal(_("A ranking must list every executor exactly once."))
         record.session.add_all(
             Ranking(
                 participant_id=record.participant.id,

@@ -14,6 +14,7 @@ from webapp.study.steps.base import Moment, Page, Step
 from webapp.study.steps.games import PracticeGame, ScoredGame
 from webapp.study.steps.reminders import reminders
 from webapp.study.text import checked_text
+from webapp.web.language import _
 
 POINTS = ("1", "2", "3", "4", "5")
 MAX_NOTE = 1000
@@ -50,8 +51,8 @@ class RatingStep(Step):
     def save(self, record: Record, action: str, form: MultiDict[str, str]) -> None:
         game, obedience = self._game(record), form.get("obedience", "")
         if obedience not in POINTS:
-            raise Refusal("Choose a rating from 1 to 5.")
-        note = checked_text(form.get("note", ""), "Your note", MAX_NOTE)
+            raise Refusal(_("Choose a rating from 1 to 5."))
+        note = checked_text(form.get("note", ""), _("Your note"), MAX_NOTE)
         if "again" in form and self._is_practice:
             record.practise_again(record.positions[game.label])
         record.session.add(Rating(game_id=game.id, obedience=int(obedience), note=note))
