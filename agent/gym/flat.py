@@ -25,7 +25,9 @@ Choices = NDArray[np.int64]
 class Flat(Wrapper[Vector, Choices, Fields, Mapping[str, Any]]):
     """One vector to observe, and one of whole numbers to act: action, target, x, y, unit flags."""
 
-    def __init__(self, env: Env[Fields, Mapping[str, Any]]) -> None:
+    env: Env[Any, Any]  # Gymnasium's own hint gives it the wrapper's spaces
+
+    def __init__(self, env: Env[Any, Any]) -> None:
         super().__init__(env)
         whole = env.observation_space
         assert isinstance(whole, spaces.Dict)

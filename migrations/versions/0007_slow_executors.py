@@ -24,8 +24,9 @@ def upgrade() -> None:
     )
     op.add_column("games", sa.Column("overruns", sa.Integer(), nullable=False, server_default="0"))
     for flag in ("replies", "any_words", "executor_failed"):
-        column = sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false())
-        op.add_column("games", column)
+        op.add_column(
+            "games", sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
     op.create_table(
         "calls",
         *_of_a_command("calls"),

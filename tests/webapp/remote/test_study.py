@@ -93,6 +93,19 @@ def test_a_study_with_a_chat_model_has_a_reaction_time_unasked(site, researcher,
         assert visitor.go_to("game").game.reaction_seconds == seconds
 
 
+def test_a_backup_holds_the_frozen_file_and_its_carrier(site, model, file, new_study, tmp_path):
+    if not site.database.is_sqlite:
+        pytest.skip("PostgreSQL is backed up with pg_dump")
+    slug = new_study()
+    file.unlink()
+    run("backup", *site.storage, "--out", tmp_path / "backup")
+    run("restore", tmp_path / "backup", "--data", tmp_path / "new")
+    for status in ("closed", "open"):  # which checks the copies, as a server's start does
+        run("study", "status", slug, status, "--data", tmp_path / "new")
+    assert any("Be brief." in copy.read_text() for copy in tmp_path.glob("new/*/*.toml"))
+    assert not model.requests
+
+
 def test_replies_are_shown_for_all_or_for_none(site, model, file, new_study, researcher, tmp_path):
     toml = f"title = 't'\nreplies = true\nexecutors = ['red', '{file}']"
     refused = researcher.post("/import", files={"file": ("talk.toml", toml)})
