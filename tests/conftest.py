@@ -78,6 +78,11 @@ class Server:
         """Of the account `admin`."""
         return re.search(r"Password +(\S+)", self.output)[1]
 
+    @property
+    def web_process(self):
+        (web,) = psutil.Process(self.process.pid).children()
+        return web
+
     def start(self):
         """A second start reuses the port and the data."""
         arguments = [*self._arguments, "--port", str(self.port)]

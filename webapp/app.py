@@ -1,6 +1,6 @@
 """The application factory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -20,7 +20,8 @@ from webapp.web.language import init_language
 from webapp.web.monitoring import init_monitoring
 
 
-def create_app(settings: Settings) -> Flask:
+def create_app(settings: Settings, check: Callable[[], None] | None = None) -> Flask:
+    """The first game worker runs `check` before it takes a game."""
     app = Flask("webapp", static_folder=STATIC, static_url_path="/static")
     app.config.update(
         SECRET_KEY=settings.secret_key(),
@@ -40,7 +41,7 @@ def create_app(settings: Settings) -> Flask:
     init_errors(app)
     init_study(app)
     init_admin(app)
-    app.extensions["play"] = init_play(app)
+    app.extensions["play"] = init_play(app, check)
     limit_addresses(app, settings.signups_per_hour)
     if settings.public_url:
         app.wsgi_app = _behind_proxy(app.wsgi_app, settings.public_url)  # type: ignore[method-assign, assignment]

@@ -19,27 +19,32 @@ log = logging.getLogger(__name__)
 
 Action = Callable[[], None]
 
+IDLE_SECONDS = 0.2  # between beats with no room
+
 
 class Clock:
     """Rooms belong to this thread. Others reach them only through `post`."""
 
-    def __init__(self, inference: Inference, beat_seconds: float = 0.02) -> None:
+    def __init__(
+        self, inference: Inference, beat_seconds: float = 0.02, after_beat: Action = lambda: None
+    ) -> None:
+        self._after_beat = after_beat
         self._inference = inference
         self._beat_seconds = beat_seconds
         self._rooms: set[Room] = set()
-        self._inbox: SimpleQueue[tuple[Room, Action]] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[Room, tuple[Action, ...]]] = SimpleQueue()
         self._posted = threading.Event()
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="clock", daemon=True)
         self._thread.start()
 
-    def add(self, room: Room) -> None:
+    def add(self, room: Room, *first: Action) -> None:
         """Step this room until it ends."""
-        self.post(room, partial(self._rooms.add, room))
+        self.post(room, partial(self._rooms.add, room), *first)
 
-    def post(self, room: Room, action: Action) -> None:
-        """Run `action` in the room's next turn, after all earlier ones, unless it has ended."""
-        self._inbox.put((room, action))
+    def post(self, room: Room, *actions: Action) -> None:
+        """Run these in the room's next turn, after all earlier ones, unless it has ended."""
+        self._inbox.put((room, actions))
         self._posted.set()
 
     def stop(self) -> None:
@@ -52,19 +57,23 @@ class Clock:
         while not self._stopping:
             began = time.monotonic()
             self._beat()
+            if self._inference.decide_quick():
+                self._beat()
+            self._after_beat()
             time.sleep(max(0.0, began + self._beat_seconds - time.monotonic()))
             if not self._rooms and not self._stopping:
-                self._posted.wait()
+                self._posted.wait(IDLE_SECONDS)
         self._beat()
         for room in list(self._rooms):
             self._turn(room, [partial(room.end, None, None)])
+        self._after_beat()
 
     def _beat(self) -> None:
         self._posted.clear()
         actions: defaultdict[Room, list[Action]] = defaultdict(list)
         for _ in range(self._inbox.qsize()):
-            room, action = self._inbox.get()
-            actions[room].append(action)
+            room, posted = self._inbox.get()
+            actions[room] += posted
         now = time.monotonic()
         due = [room for room in self._rooms if room.wake_at <= now and room not in actions]
         for room in (*actions, *due):

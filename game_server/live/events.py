@@ -60,7 +60,7 @@ class Replied:
 
 @dataclass(frozen=True)
 class DecisionMissed:
-    """The executor was late or raised, which counts as continuing."""
+    """The executor raised or never answered, which counts as continuing."""
 
     tick: int
 

@@ -12,7 +12,8 @@ class Measures:
     autopilot_ticks: int = 0
     answers: int = 0
     answer_seconds: float = 0.0
-    late_decisions: int = 0  # the executor missed its deadline or raised
+    missed: int = 0  # decisions that never came, or for which the executor raised
+    late_decisions: int = 0  # those, and the ones that the game had to wait for
     overruns: int = 0  # commands whose answer took longer than the reaction time
     paused_seconds: float = 0.0  # standing still with the player present
     absences: int = 0  # hidden tabs and lost connections
@@ -20,7 +21,7 @@ class Measures:
 
     @property
     def decisions(self) -> int:
-        return self.answers + self.late_decisions
+        return self.answers + self.missed
 
     @property
     def clock_ratio(self) -> float | None:

@@ -112,10 +112,12 @@ class Timing:
     # A command brings the next decision forward at most once in this many ticks.
     hurry_ticks: int
     frame_seconds: float = 0.2
-    deadline_seconds: float = 1.0
+    deadline_seconds: float = 1.0  # after which a decision is late
+    grace_seconds: float = 0.0  # for which a late one is still waited for, before it is lost
+    max_missed: int = 20  # decisions lost in a row, after which the game is interrupted
     abandon_seconds: float = 600.0
     # The game stands still for at least this long after each command, whoever answers.
     reaction_seconds: float = 0.0
     hear_seconds: float = 30.0  # a listener's deadline
     max_unheard: int = 3  # commands in a row, after which the game is interrupted
-    patient: bool = False  # the game waits for a slow decision, rather than go past the next
+    patient: bool = False  # decisions are slow, so the player is told when the game waits

@@ -26,8 +26,7 @@ from game_server.live.listening import Hearing, in_force_after
 from game_server.live.measures import Measures
 from game_server.live.protocols import Answer, Executor, Game, Listener, Timing
 
-MAX_MISSED = 20  # decisions in a row, after which the game is interrupted
-MAX_MISSED_SLOWLY = 3  # the same, where the game stands still for each
+MAX_MISSED_SLOWLY = 3  # decisions in a row, where the game stands still for each
 ABSENT = frozenset({Hold.HIDDEN, Hold.DISCONNECTED})
 
 
@@ -46,7 +45,8 @@ class Room:
     """Each turn is `catch_up`, then any of the player's actions or an `answer`, then `settle`.
 
     With no executor nothing is asked, and the player gives the orders. A listener hears each
-    command first, and says under which words the executor decides.
+    command first, and says under which words the executor decides. The game never passes its next
+    decision while one is unanswered, so a slow server costs it time and not decisions.
     """
 
     def __init__(
@@ -87,6 +87,9 @@ class Room:
         self._hurry_from = 0
         self._question: Question | None = None
         self._unasked: Question | None = None
+        # Since the oldest question without an answer, even if a command has replaced it.
+        self._waiting_since: float | None = None
+        self._resignation: tuple[str, str] | None = None
         self._missed_in_a_row = 0
         self._raised = False
         self._reaction: _Reaction | None = None
@@ -103,19 +106,13 @@ class Room:
     def holds(self) -> frozenset[Hold]:
         """Every reason for which the game now stands still."""
         holds = frozenset(self._holds if self.begun else {*self._holds, Hold.START})
-        overdue = self._timing.patient and self._question and self.game.tick >= self._decision_at
-        if self._reaction or overdue:
+        if self._reaction or (self._timing.patient and self._stalled):
             return holds | {Hold.THINKING}
         if self._needs_command():
             return holds | {Hold.COMMAND}
         if self._step_end is not None and self.game.tick >= self._step_end:
             return holds | {Hold.STEP}
         return holds
-
-    @property
-    def held(self) -> bool:
-        """Whether the game stood still when last shown. Any thread may ask."""
-        return self._shown is None or bool(self._shown.holds)
 
     def begin(self) -> None:
         """Note the player's first act. Pauses and absences count from here."""
@@ -131,6 +128,8 @@ class Room:
         self._number += 1
         if self._reaction and (self._question or self._reaction.order is not None):
             self._decision_at = tick  # that decision is never given, so it is still owed
+        if self._unasked and self._waiting_since == self._unasked.asked_at:
+            self._waiting_since = None  # nobody was asked, so nobody will answer
         # An answer on its way was made for the old words, and would be credited to the new.
         self._question = self._unasked = self._reaction = self._unsent_hearing = None
         self._take_up(command.text)
@@ -190,6 +189,8 @@ class Room:
     def answer(self, question: Question, order: np.void | None) -> None:
         """Take the executor's answer: None if it raised."""
         if question is not self._question:
+            if order is not None:
+                self._waiting_since = self._now if self._question else None
             return
         self._raised |= order is None
         if order is None or self._now > question.deadline:
@@ -197,8 +198,15 @@ class Room:
             return
         self.measures.answers += 1
         self.measures.answer_seconds += self._now - question.asked_at
+        self.measures.late_decisions += (
+            self._now > question.asked_at + self._timing.deadline_seconds
+        )
         self._missed_in_a_row = 0
         self._apply(order)
+
+    def resign(self, outcome: str, reason: str) -> None:
+        """End the game in this turn, or if a decision is late, once it is known not to be lost."""
+        self._resignation = outcome, reason
 
     def end(self, outcome: str | None, reason: str | None, executor_failed: bool = False) -> None:
         """End the game. Without an outcome it is interrupted."""
@@ -232,14 +240,16 @@ class Room:
 
     def settle(self) -> Question | None:
         """Finish the turn. Returns a question for the executor, if one fell due."""
-        if self._question and self._now > self._question.deadline:
+        if self._question and self._waited > self._patience:
             self._miss()
         if self._reaction:
             self._react(self._reaction)
-        if ending := self.game.ending:
-            self.end(ending.outcome, ending.reason)
-        elif self._executor_failed:
+        if self._executor_failed:
             self.end(None, None, executor_failed=True)
+        elif ending := self.game.ending:
+            self.end(ending.outcome, ending.reason)
+        elif self._resignation and self._waited <= self._timing.deadline_seconds:
+            self.end(*self._resignation)
         elif self._now >= self._still_since + self._timing.abandon_seconds:
             # A game that never began was not being lost.
             self.end(*(("loss", "abandoned") if self.begun else (None, None)))
@@ -258,8 +268,23 @@ class Room:
         return question
 
     @property
+    def _stalled(self) -> bool:
+        return self._question is not None and self.game.tick >= self._decision_at
+
+    @property
+    def _waited(self) -> float:
+        since = self._waiting_since
+        return 0.0 if self._question is None or since is None else self._now - since
+
+    @property
+    def _patience(self) -> float:
+        return self._timing.deadline_seconds + self._timing.grace_seconds
+
+    @property
     def _executor_failed(self) -> bool:
-        limit = MAX_MISSED_SLOWLY if self._timing.patient else MAX_MISSED
+        limit = self._timing.max_missed
+        if self._timing.patient:
+            limit = min(limit, MAX_MISSED_SLOWLY)
         return self._missed_in_a_row >= limit or self._unheard_in_a_row >= self._timing.max_unheard
 
     @property
@@ -316,6 +341,8 @@ class Room:
         self._owed_ticks = min(self._owed_ticks + due_ticks, 2 * self._timing.decision_ticks)
         while self._owed_ticks >= 1 and self.game.ending is None and not self.holds:
             self._ask_if_due()
+            if self._stalled:
+                break
             before = self.game.tick
             self.game.advance(min(int(self._owed_ticks), self._ticks_to_next_stop()))
             self._owed_ticks -= self.game.tick - before
@@ -328,16 +355,16 @@ class Room:
             self.measures.autopilot_ticks += self.game.tick - first_tick
 
     def _ticks_to_next_stop(self) -> int:
-        stops = [self.game.tick + self._timing.decision_ticks]
-        if self._question is None or self._timing.patient:
-            stops.append(self._decision_at)
+        stops = [self.game.tick + self._timing.decision_ticks, self._decision_at]
         if self._step_end is not None:
             stops.append(self._step_end)
         return min(stops) - self.game.tick
 
     def _next_wake(self, running: bool) -> float:
         wake_at = self._still_since + self._timing.abandon_seconds
-        if running:
+        if running and self._stalled:
+            wake_at = self._frame_at
+        elif running:
             ticks = self._ticks_to_next_stop() - self._owed_ticks
             wake_at = min(self._frame_at, self._now + ticks / self._timing.ticks_per_second)
         if reaction := self._reaction:
@@ -345,28 +372,33 @@ class Room:
                 wake_at = min(wake_at, reaction.hearing.deadline)
             elif reaction.ready:
                 wake_at = min(wake_at, reaction.until)
-        return min(wake_at, self._question.deadline) if self._question else wake_at
+        if self._question:
+            wake_at = min(wake_at, self._now - self._waited + self._patience)
+        return wake_at
 
     def _ask_if_due(self) -> None:
         due = self._question is None and self.game.tick >= self._decision_at
         if due and self._executor is not None:
             self._decision_at = self.game.tick + self._timing.decision_ticks
+            if self._waiting_since is None:
+                self._waiting_since = self._now
             self._question = self._unasked = Question(
                 self._executor,
                 self.game.observe(),
                 self._command,
                 asked_at=self._now,
-                deadline=self._now + self._timing.deadline_seconds,
+                deadline=self._now + self._patience,
             )
 
     def _miss(self) -> None:
+        self.measures.missed += 1
         self.measures.late_decisions += 1
         self._missed_in_a_row += 1
         self._report(DecisionMissed(self.game.tick))
         self._apply(self._no_order)
 
     def _apply(self, order: np.void) -> None:
-        self._question = self._unasked = None
+        self._question = self._unasked = self._waiting_since = None
         if self._reaction:
             self._reaction.order = order
             return

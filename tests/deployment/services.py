@@ -47,6 +47,15 @@ class Service:
         self._process.send_signal(self._stop_signal)
         self._process.wait(60)
 
+    @contextmanager
+    def suspended(self):
+        """It stops answering, and closes no connection."""
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
+
     __enter__, __exit__ = start, stop
 
     def _listening(self):

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from types import SimpleNamespace
 
@@ -128,6 +128,35 @@ def test_a_player_sent_to_the_other_server_plays_on_through_redis_even_after_it_
     relayed = wait_until(join_again)
     assert relayed.command("attack")["number"] == 3
     assert relayed.resign()["reason"] == other.resign()["reason"] == "resigned"
+
+
+def test_a_silent_redis_pauses_only_the_games_that_it_relays(site, researcher, monkeypatch):
+    as_a_browser = partial(websocket.create_connection, origin=site.url)
+    monkeypatch.setattr(websocket, "create_connection", as_a_browser)
+    slug = researcher.new_study()
+    (visitor, game), (_, other) = seated_on_each(site, slug)
+    game.close()
+    neighbour = Visitor(site, slug).go_to("game")
+    with GameClient(site.servers[0].url, neighbour.http, neighbour.page.game_id) as local:
+        relayed = GameClient(site.servers[1].url, visitor.http, game.game_id, 5)
+        wait_until(lambda: suppressing(relayed.join))  # Redis may only just be back
+        relayed.command("scout")
+        with site.redis.suspended():
+            local.command("mine")
+            local.wait_until(lambda: local.tick > 200)  # past several of the relayed game's frames
+            assert local.resign()["reason"] == other.resign()["reason"] == "resigned"
+    relayed.close()
+
+    def resign_relayed():
+        with GameClient(site.servers[1].url, visitor.http, game.game_id, 5) as again:
+            return again.resign()
+
+    assert wait_until(lambda: suppressing(resign_relayed))["reason"] == "resigned"
+
+
+def suppressing(action):
+    with suppress(PlayError):
+        return action()
 
 
 def test_killing_one_server_interrupts_only_its_own_games(site, researcher):

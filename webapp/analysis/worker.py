@@ -1,8 +1,5 @@
 """Runs slow jobs in another process, so that they never hold the GIL against the game clock."""
 
-import contextlib
-import multiprocessing
-import signal
 import threading
 import traceback
 from collections import OrderedDict
@@ -13,7 +10,7 @@ from multiprocessing.connection import Connection
 from time import time
 from typing import Any, Generic, TypeVar
 
-from webapp.core.cpu_affinity import move_to_spare_cores
+from webapp.core import supervisor
 
 T = TypeVar("T")
 
@@ -23,24 +20,6 @@ KEPT_ANSWERS = 32
 
 class WorkerError(Exception):
     """A job raised, or its process died."""
-
-
-def start_process(target: Callable[..., None], *arguments: object) -> Connection:
-    """Run `target(connection, *arguments)`. It ends quietly once it finds our end closed."""
-    # Forking would copy a process full of threads and their locks.
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_run, args=(target, theirs, *arguments), daemon=True)
-    process.start()
-    move_to_spare_cores(process.pid or 0)
-    theirs.close()
-    return ours
-
-
-def _run(target: Callable[..., None], connection: Connection, *arguments: object) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C on the server prints no traceback here
-    with contextlib.suppress(EOFError, BrokenPipeError, ConnectionResetError):
-        target(connection, *arguments)
 
 
 def _serve(connection: Connection) -> None:
@@ -104,21 +83,24 @@ class Worker:
 
     def _call(self, job: Callable[[], T]) -> T:
         try:
-            # Between jobs there is nothing to read, unless the process has ended.
-            if self._connection is None or _has_ended(self._connection):
-                self._connection = start_process(_serve)
-            self._connection.send(job)
-            answer: T | WorkerError = self._connection.recv()
-        except (EOFError, OSError) as error:
-            self._connection = None
-            raise WorkerError("the analysis process ended unexpectedly") from error
+            answer = self._send(job)
+        except (EOFError, OSError):  # it had gone idle, or the supervisor found it hung
+            try:
+                answer = self._send(job)
+            except (EOFError, OSError) as error:
+                raise WorkerError("the analysis process ended unexpectedly") from error
         if isinstance(answer, WorkerError):
             raise answer
         return answer
 
-
-def _has_ended(connection: Connection) -> bool:
-    try:
-        return connection.poll()
-    except BrokenPipeError:  # Windows raises instead of reporting the end as readable
-        return True
+    def _send(self, job: Callable[[], T]) -> T | WorkerError:
+        if self._connection is None:
+            self._connection = supervisor.start("analysis process", _serve).connection
+        try:
+            self._connection.send(job)
+            answer: T | WorkerError = self._connection.recv()
+        except (EOFError, OSError):
+            self._connection.close()
+            self._connection = None
+            raise
+        return answer

@@ -1,23 +1,19 @@
 """The live benchmark: a server in a process of its own, and a thread here for each player."""
 
 import random
-import re
-import subprocess
-import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import psutil
 import requests
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
-from webapp.core.refusal import Refusal
+from webapp.bench.server import BenchServer
 from webapp.core.settings import Settings
 from webapp.play.client import GameClient, PlayError, start_free_game
 from webapp.storage.database import Database
@@ -51,6 +47,7 @@ class Report:
     late_decisions: int
     errors: int  # refusals, lost connections and interrupted games
     server_cpu_percent: float  # of one core
+    web_cpu_percent: float  # the web process's part of that
     server_mb_halfway: int  # resident, with pages that its processes share counted in each
     server_mb: int
     stolen_percent: float | None = None  # of a virtual machine's CPU time, by its host; Linux only
@@ -102,13 +99,15 @@ class Crowd:
             self.latencies.append(time.monotonic() - sent)
 
 
-def measure(games: int, seconds: int, progress: Callable[[str], None]) -> Report:
+def measure(
+    games: int, seconds: int, progress: Callable[[str], None], checkout: Path | None = None
+) -> Report:
     with (
         tempfile.TemporaryDirectory() as folder,
-        running_server(Path(folder), games) as (url, worker),
+        BenchServer(Path(folder), games, checkout=checkout) as server,
     ):
         progress(f"Seating {games} players, then playing for {seconds} s")
-        crowd = Crowd(url, progress)
+        crowd = Crowd(server.url, progress)
         players = [
             threading.Thread(target=crowd.play, args=(index,), daemon=True)
             for index in range(games)
@@ -116,7 +115,7 @@ def measure(games: int, seconds: int, progress: Callable[[str], None]) -> Report
         for player in players:
             player.start()
             time.sleep(ARRIVAL_SECONDS)
-        processes = [worker, *worker.children()]
+        processes = [server.web_process, *server.web_process.children()]
         for process in processes:
             process.cpu_percent()
         psutil.cpu_times_percent()
@@ -124,7 +123,7 @@ def measure(games: int, seconds: int, progress: Callable[[str], None]) -> Report
         for _half in range(2):
             time.sleep(seconds / 2)
             megabytes.append(sum(each.memory_info().rss for each in processes) // 10**6)
-        cpu_percent = round(sum(each.cpu_percent() for each in processes), 1)
+        cpu_percents = [each.cpu_percent() for each in processes]
         stolen_percent = getattr(psutil.cpu_times_percent(), "steal", None)
         crowd.leaving.set()
         for player in players:
@@ -144,35 +143,18 @@ def measure(games: int, seconds: int, progress: Callable[[str], None]) -> Report
         clock_ratio=min(ratios, default=None),
         late_decisions=sum(row.late_decisions for row in rows),
         errors=len(crowd.errors) + sum(row.status == GameStatus.INTERRUPTED for row in rows),
-        server_cpu_percent=cpu_percent,
+        server_cpu_percent=round(sum(cpu_percents), 1),
+        web_cpu_percent=cpu_percents[0],
         server_mb_halfway=megabytes[0],
         server_mb=megabytes[1],
         stolen_percent=stolen_percent,
     )
 
 
-def _game_rows(data: Path) -> list[Game]:
+def _game_rows(data: Path) -> list[Row[GameStatus, float | None, int]]:
+    """Only columns that every version has."""
     database = Database(Settings(data=data).database_url)
     with database.read() as session:
-        rows = list(session.scalars(select(Game)))
+        rows = list(session.execute(select(Game.status, Game.clock_ratio, Game.late_decisions)))
     database.close()
     return rows
-
-
-@contextmanager
-def running_server(data: Path, capacity: int) -> Iterator[tuple[str, psutil.Process]]:
-    """Yields the address, and the process that runs the games."""
-    serve = [sys.executable, "-m", "webapp", "serve", "--port", "0", "--data", str(data)]
-    # Named, so that GROUNDED_DATABASE cannot lead the bots into a real study's database.
-    serve += ["--database", Settings(data=data).database_url, "--capacity", str(capacity)]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            for line in process.stdout or ():
-                if listening := re.search(r"Listening +(\S+)", line):
-                    break
-            else:
-                raise Refusal("the server did not start")
-            supervisor = psutil.Process(process.pid)
-            yield f"http://{listening[1]}", (supervisor.children() or [supervisor])[0]
-        finally:
-            process.terminate()

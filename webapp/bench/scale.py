@@ -18,8 +18,9 @@ import requests
 from sqlalchemy import func, select
 
 from webapp.admin.accounts import add_account
-from webapp.bench.live import Crowd, running_server
+from webapp.bench.live import Crowd
 from webapp.bench.population import populate
+from webapp.bench.server import BenchServer
 from webapp.core.settings import Settings
 from webapp.play.client import new_session
 from webapp.storage.columns import now
@@ -87,7 +88,8 @@ def measure(
                 }
                 person = session.scalars(select(Participant.id).limit(1)).one()
             database.scrub()
-            with running_server(settings.data, 2 * games) as (url, server):
+            with BenchServer(settings.data, 2 * games) as started:
+                url, server = started.url, started.web_process
                 researcher = _Researcher(url, password)
                 live = {}
 

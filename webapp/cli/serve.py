@@ -1,13 +1,16 @@
 """`grounded serve`."""
 
+import ipaddress
 import math
 import re
 import socket
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import click
+import idna
 
 from webapp.cli.options import storage_options
+from webapp.core.capacity import default_capacity
 from webapp.core.settings import Settings
 
 
@@ -20,13 +23,28 @@ def _check_speed(_context: click.Context, _option: click.Parameter, speed: float
 def _check_origin(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
     if url is None:
         return None
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.netloc:
+    try:
+        parts = urlsplit(url.strip())
+        address = _as_a_browser_writes(parts)
+    except ValueError as error:
+        raise click.BadParameter(f"its host or port is not valid ({error}).") from error
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
         raise click.BadParameter("give a scheme and a host, such as https://study.example.org.")
     path = parts.path.rstrip("/")
     if parts.query or parts.fragment or not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
         raise click.BadParameter("after the host, give only a plain path, such as /lab/play.")
-    return f"{parts.scheme}://{parts.netloc}{path}"
+    return f"{parts.scheme}://{address}{path}"
+
+
+def _as_a_browser_writes(parts: SplitResult) -> str:
+    """The host and port, which must equal those in a browser's Origin and Referer."""
+    host = parts.hostname or ""
+    if ":" in host:
+        host = f"[{ipaddress.IPv6Address(host)}]"
+    elif not host.isascii():
+        host = idna.encode(host, uts46=True).decode()
+    usual = (None, 443 if parts.scheme == "https" else 80)
+    return host if parts.port in usual else f"{host}:{parts.port}"
 
 
 @click.command("serve")
@@ -50,9 +68,9 @@ def _check_origin(_context: click.Context, _option: click.Parameter, url: str | 
 @click.option(
     "--capacity",
     type=click.IntRange(1, 2000),
-    default=Settings.model_fields["capacity"].default,
+    default=default_capacity(),
     show_default=True,
-    help="The most games that run at once.",
+    help="The most games that run at once. The default follows from this machine's cores.",
 )
 @click.option(
     "--abandon-seconds",
@@ -110,7 +128,7 @@ def _check_origin(_context: click.Context, _option: click.Parameter, url: str | 
 )
 def command(host: str, port: int, **options: object) -> None:
     """Migrate the database, then serve free play, the studies and the dashboard."""
-    # These bring in torch and Numba, which `grounded --help` should not wait for.
+    # These bring in the whole app, which `grounded --help` should not wait for.
     from webapp.server import process, startup
 
     listener = process.listen(host, port)
@@ -118,6 +136,7 @@ def command(host: str, port: int, **options: object) -> None:
     settings = Settings.model_validate(options | {"name": f"{socket.gethostname()}:{port}"})
     shown_host = f"[{host}]" if ":" in host else host
     address = f"{shown_host}:{port}"
+    settings, connections = startup.fit_to_open_files(settings)
     settings.make_data_folder()
     with startup.prepared(settings):
-        process.run(settings, listener, ready=lambda: startup.announce(settings, address))
+        process.run(settings, listener, address, connections)

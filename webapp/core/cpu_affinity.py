@@ -10,6 +10,13 @@ import sys
 _SPARE = "GROUNDED_SPARE_CORES"  # in the environment, which every helper process inherits
 
 
+def core_count() -> int:
+    """Of those that the server was allowed when it started."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0) | set(map(int, os.environ.get(_SPARE, "").split())))
+    return os.cpu_count() or 1
+
+
 def keep_to_one_core(port: int) -> None:
     """Call it before any thread starts. Servers on consecutive ports get different cores."""
     if sys.platform == "linux":
@@ -18,7 +25,6 @@ def keep_to_one_core(port: int) -> None:
         os.environ[_SPARE] = " ".join(map(str, cores))
 
 
-def move_to_spare_cores(pid: int = 0) -> None:
-    """By default, this process."""
+def move_to_spare_cores(pid: int) -> None:
     if sys.platform == "linux" and (spare := os.environ.get(_SPARE)):
         os.sched_setaffinity(pid, map(int, spare.split()))

@@ -6,9 +6,10 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from flask import current_app
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import make_url
 
+from webapp.core.capacity import default_capacity
 from webapp.core.files import keep_private
 
 _FILE = "grounded.sqlite"
@@ -26,7 +27,7 @@ class Settings(BaseModel):
     data: Path
     database: str | None = None
     speed: float = 1.0
-    capacity: int = 200
+    capacity: int = Field(default_factory=default_capacity)
     abandon_seconds: float = 600
     public_url: str | None = None
     signups_per_hour: int = 1000

@@ -8,7 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import gmtime
 
-from webapp.analysis.worker import WorkerError, start_process
+from webapp.analysis.worker import WorkerError
+from webapp.core import supervisor
 from webapp.core.settings import Settings
 from webapp.export.bundle import File, Request, files
 
@@ -30,7 +31,8 @@ def write_folder(bundle: Iterable[File], folder: Path) -> list[str]:
 
 def stream_archive(settings: Settings, request: Request) -> Iterator[bytes]:
     """Made in another process, which stops if the reader does. A failure cuts the stream short."""
-    with start_process(_send_archive, settings, request) as connection:
+    helper = supervisor.start("export process", _send_archive, settings, request)
+    with helper.connection as connection:
         try:
             while piece := connection.recv_bytes():
                 yield piece

@@ -2,6 +2,7 @@
 
 It has no thread: it reads the socket only inside its own methods. The server pauses the game of
 a player who stops reading, so pass time with `wait`, not with `time.sleep`.
+The packets are python-socketio's. Its `Client` would handle each on a new thread, in any order.
 """
 
 import json
@@ -13,13 +14,11 @@ from typing import Any, Self, TypeVar
 
 import requests
 import websocket
+from engineio import packet as envelope
 from socketio import packet
 
 T = TypeVar("T")
 Entry = dict[str, Any]
-
-# Engine.IO's packet types. Socket.IO's packets travel inside MESSAGE.
-CLOSE, PING, PONG, MESSAGE = "1", "2", "3", "4"
 
 
 class PlayError(Exception):
@@ -31,14 +30,8 @@ class PlayError(Exception):
 
 
 def new_session() -> requests.Session:
-    """A cookie jar that opens a connection for each request.
-
-    The server closes a connection after two idle seconds, and a request sent at that moment gets
-    no answer. Browsers send it again, but `requests` raises.
-    """
-    session = requests.Session()
-    session.headers["Connection"] = "close"
-    return session
+    """One player's cookies."""
+    return requests.Session()
 
 
 def start_free_game(
@@ -77,7 +70,7 @@ class GameClient:
             )
         except (OSError, websocket.WebSocketException) as error:
             raise PlayError("disconnected", f"cannot connect to {base_url}: {error}") from error
-        self._write(MESSAGE + packet.Packet(packet.CONNECT).encode())
+        self._send(packet.Packet(packet.CONNECT))
         self.wait_until(lambda: self._connected)
 
     def __enter__(self) -> Self:
@@ -146,7 +139,7 @@ class GameClient:
 
     def send(self, event: str, *arguments: object) -> None:
         """Send any event without waiting."""
-        self._write(MESSAGE + packet.Packet(packet.EVENT, [event, *arguments]).encode())
+        self._send(packet.Packet(packet.EVENT, [event, *arguments]))
 
     def wait(self, seconds: float) -> None:
         """Follow the game for this long, or until it ends."""
@@ -172,21 +165,25 @@ class GameClient:
             return
         except (OSError, websocket.WebSocketException) as error:
             raise PlayError("disconnected", f"the connection was lost: {error}") from error
-        if text in ("", CLOSE):
+        received = envelope.Packet(encoded_packet=text) if text else envelope.Packet(envelope.CLOSE)
+        if received.packet_type == envelope.CLOSE:
             raise PlayError("disconnected", "the server closed the connection")
-        if text == PING:
-            self._write(PONG)
-        elif text[0] == MESSAGE:
-            self._handle(packet.Packet(encoded_packet=text[1:]))
+        if received.packet_type == envelope.PING:
+            self._write(envelope.Packet(envelope.PONG))
+        elif received.packet_type == envelope.MESSAGE:
+            self._handle(packet.Packet(encoded_packet=received.data))
 
     def close(self) -> None:
         self.socket.close(timeout=0)
         self.socket.shutdown()  # type: ignore[no-untyped-call]
 
-    def _write(self, text: str) -> None:
+    def _send(self, message: packet.Packet) -> None:
+        self._write(envelope.Packet(envelope.MESSAGE, message.encode()))
+
+    def _write(self, sent: envelope.Packet) -> None:
         try:
             self.socket.settimeout(self.timeout)
-            self.socket.send(text)
+            self.socket.send(sent.encode())
         except (OSError, websocket.WebSocketException) as error:
             raise PlayError("disconnected", f"the connection was lost: {error}") from error
 
@@ -196,7 +193,7 @@ class GameClient:
         if received.packet_type != packet.EVENT:
             return
         if received.id is not None:
-            self._write(MESSAGE + packet.Packet(packet.ACK, [], id=received.id).encode())
+            self._send(packet.Packet(packet.ACK, [], id=received.id))
         match received.data:
             case ["update", update]:
                 self.state = update

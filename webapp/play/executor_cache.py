@@ -38,14 +38,6 @@ class ExecutorCache:
             self._by_file[version] = loaded
         return self._by_file[version]
 
-    def pinned(self, world: str, key: str) -> LoadedExecutor:
-        """By `SHA256 NAME`: a game keeps its weights, whatever becomes of their file."""
-        sha256, _, name = key.partition(" ")
-        loaded = self._by_hash.get((world, sha256)) or self.current(world, name)
-        if loaded.sha256 != sha256:
-            raise ExecutorError(f"{name} has changed since its game began")
-        return loaded
-
 
 def _version(path: Path) -> tuple[int, ...] | None:
     """Changes with every write: unlike the modification time, `ctime` cannot be set back."""

@@ -76,7 +76,9 @@ class Feed:
     def append(self, entry: Entry) -> None:
         with self._lock:
             self._entries.append(entry)
-            self._schedule()
+            # A running game's next frame is at most 0.2 s away, and nobody waits on an order.
+            if entry.get("kind") != "order" or self._state.get("holds") != []:
+                self._schedule()
 
     def refuse(self, code: str, words: str, client_id: str | None = None) -> None:
         """Send a refusal that comes too late to answer the message itself."""

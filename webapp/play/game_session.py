@@ -1,91 +1,78 @@
-"""One game on this server: its player's socket, its room and its log."""
+"""One game in the web process: its player's socket, its log, and its room in a worker."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
-from agent.demonstrations.human import HumanGame
-from game_server.live.clock import Clock
-from game_server.live.events import Command, Event, Hold
-from game_server.live.room import Room
-from webapp.games.minirts.tutorial import Tutorial
+from game_server.live.events import Hold
 from webapp.play import history, messages, votes
-from webapp.play.autopilot import AUTOPILOT_OFF, AutopilotTime, autopilot_limit
-from webapp.play.demonstration import Demonstration
+from webapp.play.cluster.roster import Progress
 from webapp.play.feed import Entry, Feed, Sender
-from webapp.play.journal import Journal
 from webapp.play.messages import RateLimit, Refused
 from webapp.play.recorder import Condition, Recorder, Write
-from webapp.play.setup import Setup
+from webapp.play.result import result_entry
+from webapp.play.workers import protocol
+from webapp.play.workers.pool import GameWorker
+from webapp.storage.columns import now
 from webapp.storage.models import Game, Vote
-from webapp.storage.states import GameKind, Outcome, Pace, Reason
+from webapp.storage.states import GameKind, GameStatus, Pace
+from webapp.web import metrics
 
+log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
-class Threads:
-    """The three threads that all game sessions share."""
-
-    clock: Clock
-    recorder: Recorder
-    sender: Sender
+_NOT_THE_PLAYERS = {Hold.THINKING, Hold.STORAGE}  # a game that stands for these is not idle
 
 
 class GameSession:
     """Has no room while it waits in the queue, or if its game was over when it was made."""
 
-    def __init__(self, game: Game, entries: list[Entry], threads: Threads) -> None:
+    def __init__(
+        self, game: Game, entries: list[Entry], recorder: Recorder, sender: Sender
+    ) -> None:
         self.game = game
-        self.room: Room | None = None
         self.over = game.status in history.OVER  # and saved as such
         self.place = 0  # in the queue, from 1
-        self.feed = Feed(threads.sender, entries, self._note_presence)
-        self._threads = threads
-        self._journal: Journal | None = None
-        self._autopilot: AutopilotTime | None = None
-        self._demonstration: Demonstration | None = None
+        self.feed = Feed(sender, entries, self._note_presence)
+        # Of its room, as last heard.
+        self.begun = False
+        self.ending = False  # it has ended, or has been told to
+        self.lost = False  # with its worker
+        self.progress = Progress(0, None, True)
+        self.idle_since: float | None = None  # on the monotonic clock
+
+        self._recorder = recorder
+        self._room: tuple[GameWorker, int] | None = None
+        self._on_end: Callable[[bool], None] = lambda _broken: None
+        self._ended = self._discarded = False
         self._orders = 0
-        self._discarded = False
-        self._lock = threading.Lock()
-        self._client_holds = {Hold.HIDDEN: False, Hold.TYPING: False}
+        self._lock = threading.RLock()  # never held while the feed's is taken
+        self._holds = dict.fromkeys((Hold.HIDDEN, Hold.TYPING, Hold.DISCONNECTED), False)
         self._ids = {(entry["kind"], entry["id"]) for entry in entries if "id" in entry}
-        self._commands = sum(entry["kind"] == "command" for entry in entries)
+        self._commands = self._commands_saved = sum(each["kind"] == "command" for each in entries)
         self._rate_limit = RateLimit(messages.COMMANDS_PER_WINDOW)
 
-    def open(self, setup: Setup, server: str, on_end: Callable[[], None]) -> None:
-        """Start the game's room."""
-        provenance = {"server": server, **setup.provenance}
-        match = setup.match
-        autopilot = self._autopilot = AutopilotTime(autopilot_limit(self.game), match.read)
-        journal = self._journal = Journal(
-            self.game, self.feed, self._submit, match, autopilot, provenance, on_end
-        )
+    @property
+    def is_free(self) -> bool:
+        return self.game.participant_id is None
 
-        def report(event: Event) -> None:
-            autopilot.note(event)
-            journal.note(event, room.measures)
+    def open(
+        self, worker: GameWorker, opening: protocol.Open, on_end: Callable[[bool], None]
+    ) -> bool:
+        """Start the game's room, unless that worker has just ended.
 
-        stepwise = self.game.pace == Pace.STEP and setup.executor is not None
-        room = Room(
-            setup.match.game,
-            setup.executor,
-            setup.timing,
-            setup.match.no_order,
-            report,
-            time.monotonic(),
-            stepwise,
-            lambda: match.needs_command() or autopilot.is_used_up(match.game.tick),
-            setup.listener,
-        )
-        if isinstance(setup.match.game, HumanGame):
-            self._demonstration = Demonstration(room, setup.match.game)
-            self._threads.clock.post(room, partial(self._demonstration.finish_command, 0))
-        self.room = room
-        self._threads.clock.add(room)
-        for hold, on in self._client_holds.items():
-            self.set_hold(hold, on)
-        self.set_hold(Hold.STORAGE, self._threads.recorder.troubled)
+        `on_end` is told whether the room failed to open. It runs once all is saved.
+        """
+        with self._lock:
+            self._on_end = on_end
+            if (number := worker.reserve(self)) is None:
+                return False
+            self._room = worker, number
+            self._send(opening)
+            for hold, on in (*self._holds.items(), (Hold.STORAGE, self._recorder.troubled)):
+                self._send(protocol.SetHold(hold, on))
+        return True
 
     def attach(self, sid: str, message: messages.Join) -> None:
         self.hold(messages.SetHold(reason="hidden", on=message.hidden))
@@ -99,16 +86,13 @@ class GameSession:
         with self._lock:
             if ("command", message.id) in self._ids:
                 return  # a retry: the log acknowledges the first
-            room = self._running_room()
+            self._require_room()
             if self._commands >= messages.MAX_COMMANDS:
                 raise Refused("too_many", f"A game takes up to {messages.MAX_COMMANDS} commands.")
             self._rate_limit.spend()
-            if self._autopilot and self._autopilot.forbids(message.text):
-                raise Refused("no_autopilot", AUTOPILOT_OFF)
             self._ids.add(("command", message.id))
             self._commands += 1
-            command = Command(message.id, message.text, message.source)
-            self._threads.clock.post(room, partial(room.command, command))
+            self._send(message)
 
     def vote(self, message: messages.CastVote) -> None:
         """The latest vote on a command stands. They are taken after the game, until they close."""
@@ -116,8 +100,7 @@ class GameSession:
         with self._lock:
             if ("vote", message.id) in self._ids:
                 return
-            saved = self._journal.commands_saved if self._journal else self._commands
-            if not 1 <= message.command <= saved:
+            if not 1 <= message.command <= self._commands_saved:
                 raise Refused("no_command", "This game has no such command to vote on.")
             self._ids.add(("vote", message.id))
             row = {
@@ -127,13 +110,14 @@ class GameSession:
             }
             announce = partial(self.feed.append, history.vote_entry(row))
             condition = None
-            if self.game.participant_id and (self.room is None or self.room.ended):
+            if self.game.participant_id and (self._room is None or self._ended):
                 still_open = partial(votes.are_open, game_id=self.game.id)
                 condition = Condition(still_open, partial(self._refuse_vote, message.id))
             self._submit(Write(self.game.id, Vote, row, announce, condition))
 
     def order(self, message: messages.GiveOrder) -> None:
-        room, demonstration = self._running_room(), self._require_demonstration()
+        self._require_room()
+        self._require_demonstration()
         with self._lock:
             if ("order", message.id) in self._ids:
                 return
@@ -142,80 +126,155 @@ class GameSession:
             self._orders += 1
             if message.id:
                 self._ids.add(("order", message.id))
-
-        def give() -> None:
-            if self._journal:
-                self._journal.order_id = message.id
-            if why_not := demonstration.order(message):
-                with self._lock:  # the refusal may be lost, and then the order comes again
-                    self._ids.discard(("order", message.id))
-                self.feed.refuse("cannot", why_not, message.id)
-
-        self._threads.clock.post(room, give)
+            self._send(message)
 
     def finish_command(self, message: messages.FinishCommand) -> None:
-        room, demonstration = self._running_room(), self._require_demonstration()
+        self._require_room()
+        self._require_demonstration()
         with self._lock:
             self._rate_limit.spend()
-        self._threads.clock.post(room, partial(demonstration.finish_command, message.command))
+            self._send(message)
 
     def hold(self, message: messages.SetHold) -> None:
         hold = Hold(message.reason)
         if hold == Hold.TYPING and self.game.pace != Pace.TYPING:
             return
-        if hold in self._client_holds:
-            self._client_holds[hold] = message.on
         self.set_hold(hold, message.on)
 
     def set_hold(self, hold: Hold, on: bool) -> None:
-        if room := self.room:
-            self._threads.clock.post(room, partial(room.hold, hold, on))
+        with self._lock:
+            if hold in self._holds:
+                self._holds[hold] = on
+            self._send(protocol.SetHold(hold, on))
 
     def go_on(self) -> None:
-        room = self._running_room()
-        self._threads.clock.post(room, room.go_on)
+        self._require_room()
+        self._send(protocol.GoOn())
 
     def skip_lesson(self, message: messages.SkipLesson) -> None:
-        room = self._running_room()
-        if not isinstance(room.game, Tutorial):
+        self._require_room()
+        if self.game.kind != GameKind.TUTORIAL:
             raise Refused("no_lesson", "Only the tutorial has steps to skip.")
-        self._threads.clock.post(room, partial(room.game.skip, message.lesson))
-        self.go_on()
+        self._send(message)
 
     def resign(self) -> None:
-        room = self._running_room()
-        self._threads.clock.post(room, partial(room.end, Outcome.LOSS, Reason.RESIGNED))
+        self._require_room()
+        self._send(protocol.Resign())
+
+    def resign_if_begun(self) -> bool:
+        """Otherwise nothing of it will be written."""
+        with self._lock:
+            if self.begun:
+                self._send(protocol.Resign())
+            else:
+                self._discarded = True
+            return self.begun
+
+    def interrupt(self, only_unbegun: bool = False) -> None:
+        with self._lock:
+            if not (only_unbegun and self.begun):
+                self.ending = True
+                self._send(protocol.Interrupt(only_unbegun))
 
     def discard(self) -> None:
         """End the room and write nothing more."""
         self._discarded = True
-        if room := self.room:
-            self._threads.clock.post(room, partial(room.end, None, None))
+        self.interrupt()
+
+    def receive(self, report: protocol.Report) -> None:
+        match report:
+            case protocol.Show():
+                self._show(report)
+            case protocol.Save():
+                announce = partial(self._announce, report.entry) if report.entry else None
+                self._submit(Write(self.game.id, report.table, report.values, announce))
+            case protocol.Begin():
+                with self._lock:
+                    self.begun, self.ending, self.idle_since = True, False, None
+                    self._submit(Write(self.game.id, Game, report.changes))
+            case protocol.Announce():
+                self._announce(report.entry)
+            case protocol.Refuse():
+                self._refuse(report)
+            case protocol.Broken():
+                self._on_end(True)
+            case protocol.End():
+                if report.last:
+                    measures = report.measures
+                    metrics.LATE_DECISIONS.inc(late := measures.late_decisions)
+                    facts = {"clock_ratio": measures.clock_ratio, "late_decisions": late}
+                    log.info("Game ended", extra={"game": self.game.id, **facts})
+                self._end(report.last)
+
+    def lose_room(self) -> None:
+        """A game that has begun is interrupted. Any other is untouched, and can be joined again."""
+        self.lost = True
+        changes = {"status": GameStatus.INTERRUPTED, "finished_at": now()}
+        result = result_entry(self.game, None, None, self.progress.tick, None)
+        self._end(protocol.Save(Game, changes, result) if self.begun else None)
+
+    def _show(self, report: protocol.Show) -> None:
+        self.progress = report.progress
+        if not set(report.state["holds"]) - _NOT_THE_PLAYERS:
+            self.idle_since = None
+        elif self.idle_since is None:
+            self.idle_since = time.monotonic()
+        self.feed.show(report.state)
+
+    def _announce(self, entry: Entry) -> None:
+        if entry["kind"] == "command":
+            self._commands_saved = entry["number"]
+        self.feed.append(entry)
+
+    def _end(self, last: protocol.Save | None) -> None:
+        self._ended = self.ending = True
+        if last is None:
+            self._on_end(False)
+            return
+
+        def announce() -> None:
+            if last.entry:
+                self.feed.append(last.entry)
+            self._on_end(False)
+
+        self._submit(Write(self.game.id, Game, last.values, announce))
+
+    def _refuse(self, report: protocol.Refuse) -> None:
+        """The refusal may be lost on its way, and then the message comes again."""
+        is_command = isinstance(report.request, messages.Say)
+        with self._lock:
+            self._ids.discard(("command" if is_command else "order", report.request.id))
+            self._commands -= is_command
+        metrics.REFUSALS.labels(report.code).inc()
+        self.feed.refuse(report.code, report.words, report.request.id)
 
     def _refuse_vote(self, client_id: str) -> None:
         with self._lock:
             self._ids.discard(("vote", client_id))
         self.feed.refuse("votes_closed", votes.CLOSED, client_id)
 
-    def _running_room(self) -> Room:
-        if self.over or (self.room and self.room.ended):
+    def _require_room(self) -> None:
+        if self.over or (self._ended and self.begun):
             raise Refused("over", "This game is over.")
-        if self.room is None:
+        if self._room is None:
             raise Refused("queued", "Your game has not started yet. You are in the queue.")
-        return self.room
 
     def _require_commander(self) -> None:
         if self.game.kind == GameKind.DEMONSTRATION:
             raise Refused("wrong_role", "In this game you give orders, not commands or votes.")
 
-    def _require_demonstration(self) -> Demonstration:
-        if self._demonstration is None:
+    def _require_demonstration(self) -> None:
+        if self.game.kind != GameKind.DEMONSTRATION:
             raise Refused("wrong_role", "In this game you give commands, not orders.")
-        return self._demonstration
+
+    def _send(self, request: protocol.Request) -> None:
+        if self._room and not self._ended:
+            worker, number = self._room
+            worker.send(number, request)
 
     def _submit(self, write: Write) -> None:
         if not self._discarded:
-            self._threads.recorder.submit(write)
+            self._recorder.submit(write)
 
     def _note_presence(self, present: bool) -> None:
         self.set_hold(Hold.DISCONNECTED, not present)

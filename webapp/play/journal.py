@@ -1,9 +1,8 @@
-"""A running game's events, turned into rows and, once those are saved, into log entries."""
+"""A running game's events, turned into rows, and into the log entries that follow their commit."""
 
 import logging
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
 from typing import Any
 
 from pydantic_core import to_json
@@ -14,9 +13,9 @@ from game_server.live.protocols import Frame
 from webapp.games.spec import Match, Reading
 from webapp.play import history
 from webapp.play.autopilot import AutopilotTime
-from webapp.play.feed import Feed
-from webapp.play.recorder import Write
+from webapp.play.cluster.roster import Progress
 from webapp.play.result import result_entry
+from webapp.play.workers.protocol import Announce, Begin, End, Report, Save, Show
 from webapp.storage.columns import now
 from webapp.storage.models import Command, FrameChunk, Game, Order, Reply
 from webapp.storage.states import GameStatus, Outcome, Reason, Source
@@ -69,7 +68,7 @@ class FrameBuffer:
 
 
 class Journal:
-    """Listens to one room, on the clock thread.
+    """Listens to one room, on a worker's clock thread.
 
     Nothing is stored until the player begins. So a break or a restart before then leaves the game's
     row waiting, and the next visit opens the same game.
@@ -78,22 +77,17 @@ class Journal:
     def __init__(
         self,
         game: Game,
-        feed: Feed,
-        submit: Callable[[Write], None],
+        tell: Callable[[Report], None],
         match: Match,
         autopilot: AutopilotTime,
         provenance: dict[str, Any],
-        on_end: Callable[[], None],
     ) -> None:
-        self.commands_saved = 0
         self.order_id: str | None = None  # the client's, of the order that the player now gives
         self._game = game
-        self._feed = feed
-        self._record = submit
+        self._tell = tell
         self._provenance = provenance
-        self._held_back: list[Write] | None = []  # None once the game has begun
+        self._held_back: list[Save] | None = []  # None once the game has begun
         self._match, self._autopilot = match, autopilot
-        self._on_end = on_end
         self._orders = 0
         self._in_force: int | None = None
         self._whole: Frame | None = None
@@ -120,17 +114,17 @@ class Journal:
     def _begin(self) -> None:
         held_back, self._held_back = self._held_back or [], None
         started = {"status": GameStatus.RUNNING, "started_at": now(), **self._provenance}
-        for write in (Write(self._game.id, Game, started), *held_back):
-            self._record(write)
+        for report in (Begin(started), *held_back):
+            self._tell(report)
 
-    def _submit(self, write: Write) -> None:
+    def _submit(self, save: Save) -> None:
         if self._held_back is None:
-            self._record(write)
+            self._tell(save)
             return
         # The scripted commander's first command must show before the player can begin.
-        self._held_back.append(replace(write, then=None))
-        if write.then:
-            write.then()
+        self._held_back.append(replace(save, entry=None))
+        if save.entry:
+            self._tell(Announce(save.entry))
 
     def _command(self, event: events.CommandGiven) -> None:
         text = event.command.text
@@ -149,18 +143,12 @@ class Journal:
             "hands_over": None if text is None else reading.hands_over,
             "created_at": now(),
         }
-
-        def announce() -> None:
-            self.commands_saved = event.number
-            self._feed.append(history.command_entry(row))
-
-        self._submit(Write(self._game.id, Command, row, announce))
+        self._submit(Save(Command, row, history.command_entry(row)))
 
     def _reply(self, event: events.Replied) -> None:
         if self._game.participant_id is None or self._game.replies:
             row = {"command_number": event.command, "tick": event.tick, "text": event.text}
-            announce = partial(self._feed.append, history.reply_entry(row))
-            self._submit(Write(self._game.id, Reply, row, announce))
+            self._submit(Save(Reply, row, history.reply_entry(row)))
 
     def _order(self, event: events.OrderGiven) -> None:
         self._orders += 1
@@ -172,8 +160,7 @@ class Journal:
             "description": event.order.describe(),
         }
         entry = history.order_entry(row) | ({"id": self.order_id} if self.order_id else {})
-        announce = partial(self._feed.append, entry)
-        self._submit(Write(self._game.id, Order, row, announce))
+        self._submit(Save(Order, row, entry))
 
     def _show(self, event: events.Shown, measures: Measures) -> None:
         # Encoded once, for the socket and the replay alike.
@@ -181,7 +168,9 @@ class Journal:
         state = {"frame": frame.decode(), "holds": sorted(event.holds), "decided": event.decided}
         # Before its first decision, a command may not have reached the game yet.
         decided = event.decided == self._in_force
-        self._feed.show(state | {"waits": self._match.waits(event.frame) if decided else ()})
+        waits = self._match.waits(event.frame) if decided else ()
+        progress = Progress(int(measures.played_ticks), measures.clock_ratio, bool(event.holds))
+        self._tell(Show(state | {"waits": waits}, progress))
         self._seen.add(event.tick, frame)
         if event.whole:
             self._whole = event.whole
@@ -193,29 +182,24 @@ class Journal:
 
     def _end(self, event: events.Ended, measures: Measures) -> None:
         if self._held_back is not None:
-            self._on_end()
+            self._tell(End(None, measures))
             return
-        self._save_progress(event.tick, measures)
         outcome = Outcome(event.outcome) if event.outcome else None
         reason = Reason(event.reason) if event.reason else None
         status = GameStatus.FINISHED if outcome else GameStatus.INTERRUPTED
         changes = {"status": status, "outcome": outcome, "reason": reason, "finished_at": now()}
         changes["executor_failed"] = event.executor_failed
-
-        def announce() -> None:
-            try:
-                self._feed.append(
-                    result_entry(self._game, outcome, reason, event.tick, self._whole)
-                )
-            finally:
-                self._on_end()
-
-        self._submit(Write(self._game.id, Game, changes, announce))
+        result = None
+        try:
+            self._save_progress(event.tick, measures)
+            result = result_entry(self._game, outcome, reason, event.tick, self._whole)
+        finally:  # the room must be freed, whatever is wrong with its game
+            self._tell(End(Save(Game, changes, result), measures))
 
     def _save_progress(self, tick: int, measures: Measures) -> None:
         for buffer in (self._seen, self._unfogged):
             if buffer.frames:
-                self._submit(Write(self._game.id, FrameChunk, buffer.cut()))
+                self._submit(Save(FrameChunk, buffer.cut()))
         changes: dict[str, Any] = {name: getattr(measures, name) for name in MEASURED}
         changes["autopilot_ticks"] += self._autopilot.ticks_in_words(tick)
-        self._submit(Write(self._game.id, Game, {**changes, "ticks": tick}))
+        self._submit(Save(Game, {**changes, "ticks": tick}))

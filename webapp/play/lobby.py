@@ -2,35 +2,39 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from flask import current_app
 from sqlalchemy import select
 
-from game_server.live.clock import Clock
 from game_server.live.events import Hold
-from game_server.live.inference import Inference
 from webapp.core.settings import Settings
 from webapp.play import history
 from webapp.play.cluster.roster import Progress, Roster
 from webapp.play.feed import Sender
 from webapp.play.free_games import SWITCHED_OFF, Expiry
-from webapp.play.game_session import GameSession, Threads
+from webapp.play.game_session import GameSession
 from webapp.play.messages import OUT_OF_REACH, Join, Refused
 from webapp.play.recorder import Recorder
-from webapp.play.setup import Setup, Setups
+from webapp.play.workers.pool import Check, Pool
+from webapp.play.workers.protocol import Open
 from webapp.storage.database import Database
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameStatus
-from webapp.web import metrics
 
 log = logging.getLogger(__name__)
 
-BEAT_SECONDS = 0.02
-BATCH_SECONDS = 0.1  # a call to a network takes about 4 ms for one game and 6 ms for fifty
+# While others queue, a game that stands still for this long gives up its room.
+UNBEGUN_SECONDS = 30  # to anyone. It loses nothing
+IDLE_FREE_SECONDS = 15  # to a participant, if it is a free game that has begun
+FREE_QUEUE = 2  # times the capacity, so that sockets are left for participants
 NOT_YOURS = "This game does not exist, or belongs to another browser."
 RESTARTING = "The server is restarting."
+WAITING = "Your game is waiting. Join it again to begin."
+FULL = "The server is full. Try again in a moment."
+BROKEN = "This game cannot start. Please tell whoever runs this site."
 
 
 class Elsewhere(Refused):
@@ -44,32 +48,32 @@ class Elsewhere(Refused):
 class Lobby:
     """A game session lasts while its game runs or its player is connected."""
 
-    def __init__(self, settings: Settings, database: Database, emit: Callable[..., None]) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, emit: Callable[..., None], check: Check | None
+    ) -> None:
+        self._roster = Roster(database, settings.name)  # first: it may fail, and is tried again
         self.ready = threading.Event()
         self.resign_elsewhere: Callable[[str], None] = lambda _game_id: None
         self._capacity = settings.capacity
         self._free_play = settings.free_play
         self._database = database
-        self._setups = Setups(settings)
-        self._setups.networks.start()
         # Held while a session is made, so that `_lock`, which games need, never waits for a query.
         self._join_lock = threading.RLock()
         self._lock = threading.RLock()
         self._sessions: dict[str, GameSession] = {}  # by game id
         self._joined: dict[str, GameSession] = {}  # by socket id
         self._running: set[GameSession] = set()
-        self._queue: dict[GameSession, Setup] = {}  # in order of arrival
+        self._queue: dict[GameSession, Open] = {}  # in order of arrival
+        self._stopped = threading.Event()
 
-        self._roster = Roster(database, settings.name)
-        hurry = max(1.0, settings.speed)
-        self._threads = Threads(
-            Clock(Inference(BATCH_SECONDS / hurry), max(0.002, BEAT_SECONDS / hurry)),
-            Recorder(database.apart(), self._note_trouble),
-            Sender(emit),
-        )
+        self._recorder = Recorder(database.apart(), self._note_trouble)
+        self._sender = Sender(emit)
+        self.workers = Pool(settings, self._admit)
         self._roster.start(self)
         self._expiry = Expiry(database, self.discard)
         self.ready.set()
+        self.workers.start(check)
+        threading.Thread(target=self._keep_moving, name="queue", daemon=True).start()
 
     @property
     def queued(self) -> int:
@@ -78,16 +82,25 @@ class Lobby:
     @property
     def troubled(self) -> bool:
         """Whether games are waiting for the database."""
-        return self._threads.recorder.troubled
+        return self._recorder.troubled
+
+    @property
+    def can_start_games(self) -> bool:
+        return bool(self.workers.available())
+
+    def is_playing(self, sid: str) -> bool:
+        """Whether this socket has a room, or a place in the queue."""
+        session = self._joined.get(sid)
+        return session is not None and session.feed.sid == sid and not session.over
 
     def join(self, sid: str, owners: Sequence[str], message: Join) -> None:
         """Attach this socket to its owner's game, in place of any older one."""
         with self._join_lock:
             if not self.ready.is_set():
                 raise Refused("unavailable", RESTARTING)
-            session, setup = self._sessions.get(message.game), None
+            session, opening = self._sessions.get(message.game), None
             if session is None:
-                session, setup = self._new_session(message.game, owners)
+                session, opening = self._new_session(message.game, owners)
             elif session.game.owner not in owners:
                 # A resume code may have moved the game to this browser since it was opened.
                 with self._database.read() as db_session:
@@ -96,13 +109,15 @@ class Lobby:
                         raise Refused("not_yours", NOT_YOURS)
                     session.game.owner = stored.owner
             with self._lock:
-                if setup is None and not session.over and message.game not in self._sessions:
+                if opening is None and not session.over and message.game not in self._sessions:
                     raise Refused("unavailable", "Please join again.")  # it just left the queue
+                if opening and session.is_free and self._free_queue_is_full():
+                    raise Refused("unavailable", FULL)
                 if self._joined.get(sid) is not session:
                     self.leave(sid)
                 self._sessions[message.game] = self._joined[sid] = session
-                if setup:
-                    self._queue[session] = setup
+                if opening:
+                    self._queue[session] = opening
                 session.attach(sid, message)
                 self._admit()
 
@@ -132,10 +147,7 @@ class Lobby:
     def resign_here(self, game_id: str) -> bool:
         with self._join_lock, self._lock:
             session = self._sessions.get(game_id)
-            if session and session.room and session.room.begun:
-                if not session.room.ended:
-                    session.resign()
-            elif session and not session.over:
+            if session and not session.over and not session.resign_if_begun():
                 self.discard(game_id)
             return session is not None
 
@@ -154,11 +166,7 @@ class Lobby:
     def progress(self) -> dict[str, Progress]:
         """The games that run here, by id."""
         with self._lock:
-            rooms = {session.game.id: session.room for session in self._running if session.room}
-        return {
-            game_id: Progress(int(room.measures.played_ticks), room.measures.clock_ratio, room.held)
-            for game_id, room in rooms.items()
-        }
+            return {session.game.id: session.progress for session in self._running}
 
     def snapshot(self) -> dict[str, Progress]:
         """The games that run on any server, by id."""
@@ -168,22 +176,23 @@ class Lobby:
         """Interrupt every game, and save and announce all that happened before."""
         with self._lock:
             self.ready.clear()
+        self._stopped.set()
         self._expiry.stop()
-        self._threads.clock.stop()
-        self._threads.recorder.stop()
-        self._threads.sender.stop()
+        self.workers.stop()
+        self._recorder.stop()
+        self._sender.stop()
         self._roster.stop()
-        self._setups.networks.stop()
 
-    def _new_session(self, game_id: str, owners: Sequence[str]) -> tuple[GameSession, Setup | None]:
-        """With no setup if the game is over."""
+    def _new_session(self, game_id: str, owners: Sequence[str]) -> tuple[GameSession, Open | None]:
+        """With nothing to open if the game is over."""
         self._roster.claim(game_id, owners)
         with self._database.read() as db_session:
             game = db_session.get(Game, game_id)
             if game is None or game.owner not in owners:
                 raise Refused("not_yours", NOT_YOURS)
             if game.status in history.OVER:
-                session = GameSession(game, history.stored_entries(db_session, game), self._threads)
+                entries = history.stored_entries(db_session, game)
+                session = GameSession(game, entries, self._recorder, self._sender)
                 frame = history.last_frame(db_session, game_id, fog=True)
                 session.feed.show({"frame": frame and frame.decode(), "holds": []})
                 return session, None
@@ -197,47 +206,68 @@ class Lobby:
         if game.status == GameStatus.RUNNING:  # its room is gone
             self._roster.interrupt(game_id)
             raise Refused("unavailable", OUT_OF_REACH)
-        try:
-            return GameSession(game, [], self._threads), self._setups.prepare(game, hashes)
-        except Exception as error:  # its words may name the executor, so only the log gets them
-            log.exception("Game %s cannot start", game_id)
-            words = "This game cannot start. Please tell whoever runs this site."
-            raise Refused("broken", words) from error
+        row = {column.key: getattr(game, column.key) for column in Game.__mapper__.column_attrs}
+        return GameSession(game, [], self._recorder, self._sender), Open(row, hashes)
+
+    def _free_queue_is_full(self) -> bool:
+        return sum(session.is_free for session in self._queue) >= FREE_QUEUE * self._capacity
 
     def _admit(self) -> None:
-        while self._queue and len(self._running) < self._capacity and self.ready.is_set():
-            session = next(iter(self._queue))
-            self._running.add(session)
-            session.open(
-                self._queue.pop(session),
-                self._roster.name,
-                partial(self._note_end, session),
-            )
-            log.info("Game started", extra={"game": session.game.id, "kind": session.game.kind})
-        for place, session in enumerate(self._queue, 1):
-            if session.place != place:
-                session.place = place
-                session.feed.show({"place": place})
-
-    def _note_end(self, session: GameSession) -> None:
-        if session.room and not session.room.begun:  # its row still waits for the next join
-            with self._lock:
-                if self.ready.is_set():
-                    self._drop(session, "idle", "Your game is waiting. Join it again to begin.")
-                else:
-                    self._drop(session, "unavailable", RESTARTING)
-            return
+        """Participants come first."""
         with self._lock:
-            session.over = True
-            self._running.discard(session)
-            if session.feed.sid is None:
-                self._forget(session)
-            self._admit()
-        if session.room:
-            measures = session.room.measures
-            metrics.LATE_DECISIONS.inc(measures.late_decisions)
-            facts = {"clock_ratio": measures.clock_ratio, "late_decisions": measures.late_decisions}
-            log.info("Game ended", extra={"game": session.game.id, **facts})
+            line = sorted(self._queue, key=lambda session: session.is_free)
+            while line and len(self._running) < self._capacity and self.ready.is_set():
+                session = line[0]
+                on_end = partial(self._note_end, session)
+                workers = self.workers.available()
+                if not any(session.open(each, self._queue[session], on_end) for each in workers):
+                    break
+                del self._queue[line.pop(0)]
+                self._running.add(session)
+                facts = {"game": session.game.id, "kind": session.game.kind}
+                log.info("Game started", extra=facts)
+            for place, session in enumerate(line, 1):
+                if session.place != place:
+                    session.place = place
+                    session.feed.show({"place": place})
+
+    def _keep_moving(self) -> None:
+        while not self._stopped.wait(0.5):
+            with self._lock:
+                if self._queue:
+                    self._admit()
+                    self._make_room()
+
+    def _make_room(self) -> None:
+        """End as many idle games as there are people waiting. Their ends admit those people."""
+        now = time.monotonic()
+        leaving = sum(session.ending for session in self._running)
+        coming = self._capacity - len(self._running) + leaving
+        idle = [each for each in self._running if each.idle_since is not None and not each.ending]
+        idle.sort(key=lambda each: (not each.is_free, each.begun, each.idle_since))
+        for waiting in sorted(self._queue, key=lambda session: session.is_free)[max(0, coming) :]:
+            found = next((each for each in idle if _gives_way(each, waiting, now)), None)
+            if found is None:
+                return
+            idle.remove(found)
+            found.interrupt(only_unbegun=not found.begun)
+
+    def _note_end(self, session: GameSession, broken: bool) -> None:
+        with self._lock:
+            if session not in self._running:  # it was discarded
+                return
+            if broken:
+                self._drop(session, "broken", BROKEN)
+            elif session.begun:
+                session.over = True
+                self._running.discard(session)
+                if session.feed.sid is None:
+                    self._forget(session)
+                self._admit()
+            elif self.ready.is_set() and not session.lost:  # its row still waits for the next join
+                self._drop(session, "idle", WAITING)
+            else:
+                self._drop(session, "unavailable", RESTARTING)
 
     def _close(self, game_id: str, code: str, words: str) -> None:
         with self._join_lock, self._lock:
@@ -249,7 +279,7 @@ class Lobby:
         """Tell the player why, and forget the game."""
         session.feed.refuse(code, words)
         if sid := session.feed.sid:
-            del self._joined[sid]
+            self._joined.pop(sid, None)
         session.feed.attach(None)
         self._forget(session)
 
@@ -264,6 +294,13 @@ class Lobby:
         with self._lock:
             for session in self._running:
                 session.set_hold(Hold.STORAGE, troubled)
+
+
+def _gives_way(idle: GameSession, waiting: GameSession, now: float) -> bool:
+    seconds = now - (idle.idle_since or now)
+    if idle.is_free and not waiting.is_free:
+        return not idle.begun or seconds >= IDLE_FREE_SECONDS
+    return not idle.begun and seconds >= UNBEGUN_SECONDS and (idle.is_free or not waiting.is_free)
 
 
 def lobby() -> Lobby:

@@ -8,26 +8,29 @@ from flask import Flask
 from webapp.play import pages, replay
 from webapp.play.dispatch import Dispatch
 from webapp.play.lobby import Lobby
-from webapp.play.sockets import add_handlers, emit, open_socket
+from webapp.play.sockets import add_handlers, emit, limit_sockets, open_socket
+from webapp.play.workers.pool import Check
 
 
-def init_play(app: Flask) -> Lobby:
-    """Add the routes and the socket, and start the threads that run games."""
+def init_play(app: Flask, check: Check | None) -> Lobby:
+    """Add the routes and the socket, and start the game workers. The first one runs `check`."""
     settings = app.extensions["settings"]
     relay = None
     if settings.redis:
         from webapp.play.cluster.relay import Relay  # needs the `cluster` extra
 
         relay = Relay(settings.redis, settings.name)
-    socketio = open_socket(app, settings, relay and relay.queue)
-    lobby = Lobby(settings, app.extensions["database"], partial(emit, socketio))
-    dispatch = Dispatch(lobby, partial(emit, socketio))
+    socketio = open_socket(app, relay and relay.queue)
+    send = partial(emit, socketio, relay)
+    lobby = Lobby(settings, app.extensions["database"], send, check)
+    dispatch = Dispatch(lobby, send)
     add_handlers(socketio, dispatch, relay)
+    limit_sockets(app, socketio, settings, lobby, relay)
     if relay:
         lobby.resign_elsewhere = relay.resign
         relay.start(dispatch)
     app.register_blueprint(pages.blueprint)
     app.register_blueprint(replay.blueprint)
-    # A full collection would otherwise walk all of torch and Numba while every game waits.
+    # A full collection would otherwise walk every library while all sockets wait.
     gc.freeze()
     return lobby

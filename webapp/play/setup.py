@@ -1,12 +1,11 @@
 """From a game's row to what its room needs."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from agent.policy.executor import NeuralExecutor
-from agent.policy.registry import LoadedExecutor, carrier_path, is_executor_file
+from agent.policy.registry import LoadedExecutor, carrier_path, is_executor_file, is_plugin
 from game_server.live import protocols
 from webapp.core.executor_copies import copy_in
 from webapp.core.settings import Settings
@@ -14,12 +13,12 @@ from webapp.games.registry import GAME_SPECS, game_spec
 from webapp.games.spec import Match
 from webapp.play.calls import CallLog
 from webapp.play.executor_cache import ExecutorCache
-from webapp.play.network_process import NetworkProcess, RemoteExecutor
 from webapp.play.slow_executors import start_stateful, without_notices
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind
 
 TICKS_PER_SECOND = 50
+GRACE_SECONDS = 7.0  # for which a game waits for a late decision
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,6 @@ class Setups:
         executors = self._executors = ExecutorCache(load_executor)
         for world, spec in GAME_SPECS.items():
             spec.warm_up(partial(executors.current, world))
-        self.networks = NetworkProcess(lambda key: executors.pinned(*key.split(" ", 1)))
-        self._remote = cache(partial(RemoteExecutor, self.networks))
 
     def prepare(self, row: Game, study_hashes: Collection[str] = ()) -> Setup:
         """`study_hashes` are those of the checkpoints that the row's study opened with."""
@@ -61,10 +58,10 @@ class Setups:
             match = without_notices(match)
         if isinstance(loaded, protocols.Stateful):
             listener, executor, timing = start_stateful(loaded, row, match, timing, self._calls)
-        # A plug-in might hang, so it stays here, on a thread of its own.
-        if isinstance(executor, NeuralExecutor):
-            weights = carrier_path(name) if is_executor_file(name) else name
-            executor = self._remote(f"{row.world} {executor.sha256} {weights}")
+        if timing.patient:  # it has said how long it needs
+            timing = replace(timing, grace_seconds=0.0)
+        if is_plugin(name) and not row.participant_id:  # its author may want to see it play on
+            timing = replace(timing, grace_seconds=0.0, max_missed=protocols.Timing.max_missed)
         provenance = self._provenance(match) | {"checkpoint_sha256": loaded.sha256}
         return Setup(match, executor, timing, provenance, listener)
 
@@ -81,9 +78,15 @@ class Setups:
             ticks_per_second=TICKS_PER_SECOND * self._settings.speed,
             decision_ticks=match.decision_ticks,
             hurry_ticks=match.hurry_ticks,
+            grace_seconds=GRACE_SECONDS,
+            max_missed=1,  # a lost decision would be rated as disobedience
             abandon_seconds=self._settings.abandon_seconds,
             reaction_seconds=row.reaction_seconds or 0.0,
         )
 
     def _provenance(self, match: Match) -> dict[str, Any]:
-        return {"speed": self._settings.speed, "rules_version": match.rules_version}
+        return {
+            "server": self._settings.name,
+            "speed": self._settings.speed,
+            "rules_version": match.rules_version,
+        }

@@ -1,20 +1,21 @@
-"""Running the app: one threaded gunicorn worker, or Werkzeug on Windows."""
+"""Running the web process: one threaded gunicorn worker, or Werkzeug on Windows."""
 
-import logging
+import ctypes
+import multiprocessing
 import os
 import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
 
-from flask import Flask
-
-from webapp.app import create_app
+from webapp.core.capacity import threads_needed
 from webapp.core.cpu_affinity import keep_to_one_core
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
-from webapp.play.sockets import threads_needed
+from webapp.server.site import Site
+
+# Longer than proxies keep an idle connection, so that it is never closed under a request.
+KEEP_ALIVE_SECONDS = 620
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -27,46 +28,77 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 if sys.platform == "win32":
+    import logging
+
     from werkzeug.serving import make_server
 
-    def run(settings: Settings, listener: socket.socket, ready: Callable[[], None]) -> None:
+    def run(settings: Settings, listener: socket.socket, address: str, connections: int) -> None:
         host, port = listener.getsockname()[:2]
         listener.close()
         logging.getLogger("werkzeug").setLevel(logging.WARNING)  # its access log has addresses
-        app = create_app(settings)
-        server = make_server(host, port, app, threaded=True)
-        ready()
+        site, refusals = Site(settings, address, first=True), []
+        server = make_server(host, port, site, threaded=True)
+
+        def open_site() -> None:
+            if refusal := site.open():
+                refusals.append(refusal)
+                server.shutdown()
+
+        threading.Thread(target=open_site, name="start", daemon=True).start()
         try:
             server.serve_forever()
         finally:
-            app.extensions["play"].stop()
+            site.stop()
+        if refusals:
+            raise Refusal(refusals[0])
 
 else:
     from gunicorn.app.base import BaseApplication
+    from gunicorn.arbiter import Arbiter
     from gunicorn.workers.base import Worker
 
-    def run(settings: Settings, listener: socket.socket, ready: Callable[[], None]) -> None:
-        # Only the supervisor keeps the writing end, so the pipe closes when it dies.
-        lifeline, held_end = os.pipe()
+    _STOPS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+
+    def run(settings: Settings, listener: socket.socket, address: str, connections: int) -> None:
+        """Gunicorn's own process replaces the web process if that dies or hangs."""
+        # Shared with each web process.
+        has_opened = multiprocessing.RawValue(ctypes.c_bool)
+        refusal = multiprocessing.RawArray(ctypes.c_char, 4096)
 
         def start_worker(worker: Worker) -> None:
-            os.close(held_end)
-            _stop_with_supervisor(lifeline)
-            _stop_on_signals(worker.wsgi)
-            ready()
+            site: Site = worker.wsgi
+            # Gunicorn would wait for open sockets, which never finish by themselves.
+            worker.cfg.set("graceful_timeout", 0)
+            for number in _STOPS:
+                signal.signal(number, lambda *_: _stop(site))
+
+            def open_site() -> None:
+                if cause := site.open():
+                    refusal.value = cause.encode(errors="replace")[: len(refusal)]
+                    os.kill(worker.ppid, signal.SIGTERM)
+                else:
+                    has_opened.value = True
+
+            threading.Thread(target=open_site, name="start", daemon=True).start()
+
+        def end_worker(_arbiter: Arbiter, worker: Worker) -> None:
+            """It has found its parent gone, and must not write beside a successor."""
+            if worker.pid == os.getpid() and worker.booted:
+                _stop(worker.wsgi)
 
         port = listener.getsockname()[1]
-        threads = threads_needed(settings.capacity)
         options = {
             "bind": f"fd://{listener.detach()}",
             "worker_class": "gthread",
-            "threads": threads,
-            "worker_connections": 4 * threads,
-            "timeout": 120,
-            "graceful_timeout": 10,
+            "threads": threads_needed(settings.capacity),
+            "worker_connections": connections,
+            "keepalive": KEEP_ALIVE_SECONDS,
+            "timeout": 30,
+            "graceful_timeout": 15,
             "loglevel": "error",  # its warnings about malformed requests name the IP address
             "control_socket_disable": True,
             "post_worker_init": start_worker,
+            "worker_exit": end_worker,
         }
 
         class Application(BaseApplication):  # type: ignore[misc]
@@ -74,32 +106,21 @@ else:
                 for name, value in options.items():
                     self.cfg.set(name, value)
 
-            def load(self) -> Flask:
+            def load(self) -> Site:
                 keep_to_one_core(port)
-                return create_app(settings)
+                return Site(settings, address, first=not has_opened.value)
 
-        Application().run()
+        try:
+            Application().run()
+        except SystemExit:
+            if refusal.value:
+                raise Refusal(refusal.value.decode(errors="replace")) from None
+            raise
 
-    def _stop_with_supervisor(lifeline: int) -> None:
-        """An orphaned worker would keep the port and go on writing beside its successor."""
-
-        def watch() -> None:
-            os.read(lifeline, 1)
-            os._exit(1)
-
-        threading.Thread(target=watch, name="lifeline", daemon=True).start()
-
-    def _stop_on_signals(app: Flask) -> None:
-        """Gunicorn would wait for open sockets, which never finish by themselves."""
-        stops = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
-
-        def stop(*_: object) -> None:
-            for number in stops:
-                signal.signal(number, signal.SIG_IGN)
-            try:
-                app.extensions["play"].stop()
-            finally:
-                os._exit(0)
-
-        for number in stops:
-            signal.signal(number, stop)
+    def _stop(site: Site) -> None:
+        for number in _STOPS:
+            signal.signal(number, signal.SIG_IGN)
+        try:
+            site.stop()
+        finally:
+            os._exit(0)

@@ -1,20 +1,18 @@
 """What happens once before the server takes requests."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import click
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import select
 
-from agent.policy.registry import ExecutorError
 from webapp.admin.accounts import FIRST_ACCOUNT, account_names, add_account
 from webapp.analysis import power  # noqa: F401 (SciPy loads before the fork, for quick restarts)
+from webapp.core.capacity import capacity_within, claim_connections
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
-from webapp.play.setup import Setups
-from webapp.storage.database import Database
+from webapp.storage.database import OUTAGES, Database, cause_of
 from webapp.storage.erasures import origin_list
 from webapp.storage.models import Study
 from webapp.storage.schema import INSTALL_CLUSTER, open_data_folder
@@ -22,8 +20,6 @@ from webapp.storage.states import StudyStatus
 from webapp.study.catalogue import DEMO, create_demo
 from webapp.study.checkpoints import check_copies
 from webapp.web.monitoring import init_logging
-
-SLOW_SECONDS = 4  # loading compiled code takes less
 
 
 @contextmanager
@@ -36,7 +32,7 @@ def prepared(settings: Settings) -> Iterator[None]:
     alone = settings.database_url.startswith("sqlite")
     if settings.redis:
         _check_redis(settings.redis, alone)
-    lock = FileLock(settings.data / "server.lock", mode=0o600)
+    lock = _lock(settings)
     try:
         lock.acquire(timeout=3 if alone else -1)  # the 3 s let a server that is stopping finish
     except Timeout as error:
@@ -74,24 +70,34 @@ def _prepare(settings: Settings, database: Database) -> None:
             "This folder is a backup, and the one it was taken from is out of reach. People erased "
             "there since may be back: `grounded restore --erasures` removes them."
         )
-    with _saying_if_slow():
-        _check_and_compile(settings, database)
-    _add_first_account(database)
-    database.close()  # no connection may cross the server's fork
+    with closing(database), _refusing_outages():  # no connection may cross the server's fork
+        _add_first_account(database)
 
 
-def _check_and_compile(settings: Settings, database: Database) -> None:
-    with database.write() as session:
-        studies = session.scalars(select(Study)).all()
-        if not any(study.slug == DEMO for study in studies):
-            create_demo(session, settings)
+def check_studies(settings: Settings) -> None:
+    """Create the demo, and check every open study's executors. A game worker runs it."""
+    with closing(Database(settings.database_url)) as database, _refusing_outages():
+        database.data = settings.data
+        turn = nullcontext() if database.is_sqlite else _lock(settings)
+        with turn, database.write() as session:
+            studies = session.scalars(select(Study)).all()
+            if not any(study.slug == DEMO for study in studies):
+                create_demo(session, settings)
     for study in studies:
         if study.status == StudyStatus.OPEN:
             check_copies(settings, study)
+
+
+def _lock(settings: Settings) -> BaseFileLock:
+    return FileLock(settings.data / "server.lock", mode=0o600)
+
+
+@contextmanager
+def _refusing_outages() -> Iterator[None]:
     try:
-        Setups(settings)  # compiles the engine and loads each executor
-    except ExecutorError as error:
-        raise Refusal(str(error)) from error
+        yield
+    except OUTAGES as error:
+        raise Refusal(f"cannot write to the database: {cause_of(error)}") from error
 
 
 def _add_first_account(database: Database) -> None:
@@ -117,13 +123,17 @@ def announce(settings: Settings, address: str) -> None:
     )
 
 
-@contextmanager
-def _saying_if_slow() -> Iterator[None]:
-    message = "Compiling the game engine. This takes about a minute, on the first start only."
-    notice = threading.Timer(SLOW_SECONDS, click.echo, [message])
-    notice.start()
-    try:
-        yield
-    finally:
-        notice.cancel()
-        notice.join()
+def fit_to_open_files(settings: Settings) -> tuple[Settings, int]:
+    """With a lower capacity if the system's limit demands it. Also how many connections fit."""
+    connections = claim_connections(settings.capacity)
+    games = capacity_within(connections)
+    if games >= settings.capacity:
+        return settings, connections
+    advice = "Raise the hard limit on open files (ulimit -Hn)"
+    if games < 1:
+        raise Refusal(f"this process may open too few files to serve. {advice}")
+    click.echo(
+        f"This process may open too few files for {settings.capacity} games, so its capacity "
+        f"is {games}. {advice} for more."
+    )
+    return settings.model_copy(update={"capacity": games}), connections

@@ -18,6 +18,7 @@ OUTAGES = (exc.OperationalError, exc.InternalError, exc.TimeoutError)
 _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # an acknowledged write survives a power cut
+    "fullfsync = ON",  # on macOS too, where a plain fsync leaves it in the drive's cache
     "foreign_keys = ON",
     "secure_delete = ON",  # erased rows are overwritten
 )

@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-import threading
 import time
 from collections.abc import Mapping
 from typing import Protocol
@@ -10,12 +9,10 @@ from typing import Protocol
 from flask import Flask, Response, abort, current_app, g, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pythonjsonlogger.json import JsonFormatter
-from sqlalchemy import select
 
 from webapp.core.settings import Settings, settings
-from webapp.storage.database import database
-from webapp.storage.models import Study
 from webapp.web import metrics
+from webapp.web.health import Health
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +26,6 @@ class RunningGame(Protocol):
 
 class Lobby(Protocol):
     """What monitoring reads of `webapp.play.lobby.Lobby`."""
-
-    ready: threading.Event
 
     @property
     def queued(self) -> int: ...
@@ -59,6 +54,8 @@ def init_logging(settings: Settings) -> None:
 
 
 def init_monitoring(app: Flask) -> None:
+    health = app.extensions["health"] = Health(app)
+    app.jinja_env.globals["server_health"] = health
     app.before_request(_note_start)
     app.after_request(_note_answer)
     app.add_url_rule("/healthz", "healthz", _healthz)
@@ -80,13 +77,8 @@ def _note_answer(response: Response) -> Response:
 
 
 def _healthz() -> tuple[dict[str, str], int]:
-    lobby: Lobby = current_app.extensions["play"]
-    if not lobby.ready.is_set():
-        return {"status": "stopping"}, 503
-    if lobby.troubled:
-        return {"status": "waiting for the database"}, 503
-    with database().read() as session:
-        session.execute(select(Study.id).limit(1))
+    if trouble := current_app.extensions["health"].trouble():
+        return trouble._asdict(), 503
     return {"status": "ok"}, 200
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +14,7 @@ from game_server.live.events import (
     Shown,
 )
 from game_server.live.protocols import Timing
-from game_server.live.room import MAX_MISSED, Room
+from game_server.live.room import Room
 
 # One tick a beat, in numbers that binary floats hold exactly.
 BEAT = 1 / 64
@@ -22,10 +24,11 @@ TIMING = Timing(64, 50, 25, frame_seconds=0.25, deadline_seconds=0.5, abandon_se
 class Table:
     """Plays the clock's part, with an executor that answers after `delay` beats."""
 
-    def __init__(self, game, delay=1, stepwise=False):
+    def __init__(self, game, delay=1, stepwise=False, **timing):
+        timing = replace(TIMING, **timing)
         self.game, self.delay = game, delay
         self.now, self.events, self.questions, self.due = 0.0, [], [], []
-        self.room = Room(game, object(), TIMING, game.no_order, self.events.append, 0.0, stepwise)
+        self.room = Room(game, object(), timing, game.no_order, self.events.append, 0.0, stepwise)
 
     def turn(self, action=lambda: None):
         if self.room.ended:
@@ -120,8 +123,43 @@ def test_a_late_answer_counts_as_continue_and_does_not_slow_the_game(counting):
 def test_an_executor_that_never_answers_interrupts_its_game(counting):
     table = Table(counting(), delay=10**6)
     table.go_on()
-    table.wait(50 * MAX_MISSED)
+    table.wait(50 * TIMING.max_missed)
     assert [ended.outcome for ended in table.all(Ended)] == [None]
+
+
+STRICT = {"grace_seconds": 4, "max_missed": 1}  # as the server plays
+
+
+def test_a_game_waits_for_a_late_decision_and_loses_none(counting):
+    table = Table(counting(limit=200), delay=100, **STRICT)
+    table.go_on()
+    table.wait(500)
+    measures = table.room.measures
+    assert [given.order.seen_at for given in table.all(OrderGiven)] == [0, 50, 100]
+    assert (measures.late_decisions, measures.missed, table.room.outcome) == (3, 0, "win")
+    assert measures.clock_ratio < 0.9
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "commands", "resigns"])
+def test_a_game_that_loses_a_decision_is_never_scored(counting, meanwhile):
+    table = Table(counting(limit=1000), delay=10**6, **STRICT)
+    table.say("go")
+    for _ in range(5):
+        table.wait(64)
+        if meanwhile == "commands":  # each replaces the question, and must not restart the wait
+            table.say("go on")
+        elif meanwhile == "resigns":
+            table.turn(lambda: table.room.resign("loss", "resigned"))
+    assert [(ended.outcome, ended.executor_failed) for ended in table.all(Ended)] == [(None, True)]
+
+
+def test_a_resignation_stands_once_the_late_decision_has_come(counting):
+    table = Table(counting(), delay=100, **STRICT)
+    table.say("go")
+    table.wait(64)
+    table.turn(lambda: table.room.resign("loss", "resigned"))
+    table.wait(64)
+    assert [ended.reason for ended in table.all(Ended)] == ["resigned"]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +202,7 @@ def test_a_stall_loses_time_instead_of_decisions(counting):
     table.go_on()
     table.now += 1000 * BEAT
     table.turn()
-    assert (table.game.tick, table.room.measures.clock_ratio) == (100, 0.1)
+    assert (table.game.tick, table.room.measures.clock_ratio) == (50, 0.1)
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,7 @@ class RaceSpec(GameSpec):
         return Match(Race(), np.zeros(1, RECORD)[0], 5, 5, 1, lambda text: text == "go")
 
 
+GAME_SPECS[RaceSpec.name] = RaceSpec()  # in helper processes too, which import this file
+
 if __name__ == "__main__":
-    GAME_SPECS[RaceSpec.name] = RaceSpec()
     main()

@@ -20,6 +20,7 @@ class Faulty:
         return self.real.decide(observations, commands)
 
 
+load_executor, setup.load_executor = setup.load_executor, Faulty  # game workers import this file
+
 if __name__ == "__main__":
-    load_executor, setup.load_executor = setup.load_executor, Faulty
     main()

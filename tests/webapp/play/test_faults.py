@@ -1,8 +1,7 @@
 """Faults injected into a real server: nothing acknowledged is lost, and others play on."""
 
 import sqlite3
-import sys
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import psutil
 import pytest
@@ -10,7 +9,6 @@ import pytest
 from tests.conftest import wait_until
 from webapp.core.settings import Settings
 from webapp.play.client import PlayError
-from webapp.play.sockets import threads_needed
 from webapp.storage.models import Command, Game, Vote
 
 
@@ -38,17 +36,6 @@ def test_past_capacity_newcomers_queue_in_order_and_see_their_place(small_server
         client.close()
 
 
-def test_sockets_never_take_the_threads_that_pages_need(small_server, visitor):
-    player = visitor(small_server)
-    with ExitStack() as sockets:
-        with pytest.raises(PlayError, match="503"):
-            for _ in range(threads_needed(capacity=2)):
-                sockets.callback(player.client().close)
-        assert player.get("/").ok
-    (worker,) = psutil.Process(small_server.process.pid).children()
-    wait_until(lambda: len(worker.net_connections()) < 10)
-
-
 def test_an_abandoned_game_is_a_flagged_loss(small_server, visitor):
     player = visitor(small_server)
     with player.client() as client:
@@ -64,21 +51,29 @@ def test_an_executor_that_raises_interrupts_its_game_without_being_named(small_s
         client.command("misbehave")
         result = client.wait_until(lambda: client.result)
     (row,) = player.rows(Game)
-    assert (row.status, row.outcome, row.late_decisions) == ("interrupted", None, 20)
+    assert (row.status, row.outcome, row.late_decisions) == ("interrupted", None, 1)
     assert "rl" not in f"{result} {client.refusals}".split()
     assert "rl has failed" in small_server.output
 
 
-def test_an_executor_that_hangs_stops_neither_its_game_nor_another(small_server, visitor):
+def test_an_executor_that_hangs_stops_no_other_game_and_gets_a_new_process(small_server, visitor):
     stuck, other = visitor(small_server, executor="joint"), visitor(small_server, executor="bc")
     with stuck.client() as hung, other.client() as healthy:
         hung.command("misbehave")
-        hung.wait_until(lambda: hung.state["decided"] == 1 and hung.tick > 0)
         healthy.command("build a barrack")
-        healthy.wait_until(lambda: any(entry["kind"] == "order" for entry in healthy.entries))
-        hung.resign()
-        healthy.resign()
-    assert stuck.rows(Game)[0].late_decisions == stuck.rows(Game)[0].decisions > 0
+        while not hung.result:
+            healthy.wait(0.2)
+            hung.wait(0.2)
+        assert any(entry["kind"] == "order" for entry in healthy.entries)
+        wait_until(lambda: "an executor hangs" in small_server.output)
+        assert healthy.resign()["outcome"] == "loss"
+    (row,) = stuck.rows(Game)
+    assert (row.status, row.outcome, row.executor_failed) == ("interrupted", None, True)
+    assert row.ticks <= 50
+    with visitor(small_server, executor="joint").client() as client:
+        client.command("mine")
+        client.wait_until(lambda: client.state["decided"] == 1)
+        assert client.resign()["outcome"] == "loss"
 
 
 def test_a_locked_database_pauses_the_game_acknowledges_nothing_and_recovers(small_server, visitor):
@@ -151,16 +146,3 @@ def test_a_stop_or_a_kill_interrupts_the_game_and_keeps_what_was_acknowledged(
                 None,
                 "Game interrupted",
             )
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the networks have no process")
-def test_a_game_goes_on_if_the_networks_process_is_killed(start_server, visitor):
-    server = start_server("--speed", "10")
-    _, networks = psutil.Process(server.process.pid).children(recursive=True)
-    with visitor(server).client() as client:
-        for text, order in (("mine", "mine gold"), ("build a barrack", "builds a barrack")):
-            assert "process is gone" not in server.output
-            client.command(text)
-            client.wait_until(lambda o=order: any(o in e["text"] for e in client.entries))
-            networks.kill()
-    assert "process is gone" in server.output

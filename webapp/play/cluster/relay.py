@@ -10,7 +10,8 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from queue import SimpleQueue
 from typing import Any, Protocol
 
 import redis
@@ -47,7 +48,9 @@ class Relay:
     def __init__(self, url: str, name: str) -> None:
         # Left to itself, the manager would wait up to a minute before it listened again.
         forever = Retry(ConstantBackoff(RETRY_SECONDS), -1)
-        self.queue = RedisManager(url, channel=CHANNEL, redis_options={"retry": forever})
+        options = {"retry": forever, "socket_connect_timeout": 2, "socket_keepalive": True}
+        self.queue = RedisManager(url, channel=CHANNEL, redis_options=options)
+        self._emits: SimpleQueue[tuple[float, Callable[[], None]]] = SimpleQueue()
         self._redis, self._name = connect(url), name
         self._hosts: dict[str, str] = {}  # by the id of a socket here: its game's server
         self._guests: dict[str, float] = {}  # by the id of a socket elsewhere: when last heard of
@@ -57,6 +60,11 @@ class Relay:
         self._games = games
         threading.Thread(target=self._listen, name="relay", daemon=True).start()
         threading.Thread(target=self._remind, name="relay reminder", daemon=True).start()
+        threading.Thread(target=self._emit, name="relay sender", daemon=True).start()
+
+    def emit_later(self, emit: Callable[[], None]) -> None:
+        """On a thread of its own, so that a silent Redis holds up no player on this server."""
+        self._emits.put((time.monotonic() + FORGET_SECONDS, emit))
 
     def serves(self, sid: str) -> bool:
         return sid in self._hosts
@@ -87,6 +95,15 @@ class Relay:
             return bool(self._redis.publish(f"{CHANNEL}:{host}", text))
         except redis.RedisError:
             return False
+
+    def _emit(self) -> None:
+        while True:
+            expires_at, emit = self._emits.get()
+            try:
+                if time.monotonic() < expires_at:  # after which its socket must join again anyway
+                    emit()
+            except Exception:
+                log.exception("An update could not be relayed")
 
     def _remind(self) -> None:
         while True:

@@ -1,0 +1,121 @@
+"""Who may open a socket, and how much one may send.
+
+A WebSocket holds a thread for life, so there are only so many. When all are taken, the oldest that
+has no game makes way for the newcomer.
+"""
+
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import parse_qs
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from socketio import Server
+from wsproto.connection import Connection, ConnectionType
+from wsproto.events import Message
+from wsproto.extensions import PerMessageDeflate
+
+from webapp.web import metrics
+
+MAX_MESSAGE_LENGTH = 1_000_000
+JOIN_SECONDS = 2.0  # that a new socket has for joining a game, before it can lose its place
+
+_GUEST = "play.guest"
+_SOCKET_KEYS = ("gunicorn.socket", "werkzeug.socket")
+
+
+class BoundedSocket:
+    """Engine.IO measures a message only once it holds all of it, so this measures it on the way."""
+
+    def __init__(self, inner: socket.socket) -> None:
+        self.sendall, self.close = inner.sendall, inner.close
+        self._inner = inner
+        inflating = PerMessageDeflate()
+        inflating.finalize(inflating.name)
+        self._parser = Connection(ConnectionType.SERVER, [inflating])
+        self._length = 0
+
+    def recv(self, size: int) -> bytes:
+        data = self._inner.recv(size)
+        self._parser.receive_data(data)
+        for event in self._parser.events():
+            if isinstance(event, Message):
+                self._length += len(event.data)
+                if self._length > MAX_MESSAGE_LENGTH:
+                    return b""  # as if the client had gone
+                if event.message_finished:
+                    self._length = 0
+        return data
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self._inner.shutdown(socket.SHUT_RDWR)
+
+
+@dataclass(eq=False)
+class _Guest:
+    websocket: BoundedSocket | None  # None for long polling
+    opened_at: float = field(default_factory=time.monotonic)
+
+
+class Admission:
+    """WSGI middleware. `is_playing` takes a Socket.IO id."""
+
+    def __init__(
+        self, app: WSGIApplication, server: Server, most: int, is_playing: Callable[[str], bool]
+    ) -> None:
+        self._app, self._server, self._most, self._is_playing = app, server, most, is_playing
+        self._threads = threading.Semaphore(most)
+        self._lock = threading.Lock()
+        self._websockets: set[_Guest] = set()  # each holds a thread, even if Engine.IO closed it
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if not environ["PATH_INFO"].startswith("/socket.io"):
+            return self._app(environ, start_response)
+        is_new = "sid" not in parse_qs(environ.get("QUERY_STRING", ""))
+        if not self._take_thread(is_new):
+            start_response("503 Service Unavailable", [("Content-Type", "text/plain")])
+            return [b"The server is full. Try again in a moment.\n"]
+        guest = environ[_GUEST] = _Guest(None)
+        try:
+            if environ.get("HTTP_UPGRADE", "").lower() == "websocket":
+                for key in environ.keys() & _SOCKET_KEYS:
+                    guest.websocket = environ[key] = BoundedSocket(environ[key])
+                with self._lock:
+                    self._websockets.add(guest)
+            with metrics.SOCKETS.track_inprogress():
+                return self._app(environ, start_response)  # for WebSocket, until it closes
+        finally:
+            with self._lock:
+                self._websockets.discard(guest)
+            self._threads.release()
+
+    def _take_thread(self, is_new: bool) -> bool:
+        # A polling socket outlives its requests, so those that are open are counted as well.
+        crowded = is_new and len(self._server.environ) >= self._most
+        if not crowded and self._threads.acquire(blocking=False):
+            return True
+        return self._send_one_away() and self._threads.acquire(timeout=0.5)
+
+    def _send_one_away(self) -> bool:
+        server, settled = self._server, time.monotonic() - JOIN_SECONDS
+        with self._lock:
+            ids = {environ[_GUEST]: each for each, environ in server.environ.copy().items()}
+            idle = [
+                guest
+                for guest in self._websockets | ids.keys()
+                if guest.opened_at < settled
+                and not self._is_playing(server.manager.sid_from_eio_sid(ids.get(guest), "/"))
+            ]
+            if not idle:
+                return False
+            oldest = min(idle, key=lambda guest: guest.opened_at)
+            oldest.opened_at = time.monotonic()  # so that the next newcomer picks another
+        if closing := server.eio.sockets.pop(ids.get(oldest), None):
+            closing.close(wait=False, abort=True)
+        if oldest.websocket:
+            oldest.websocket.hang_up()
+        return True

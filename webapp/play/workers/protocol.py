@@ -1,0 +1,129 @@
+"""What the web process and a game worker say to each other.
+
+Each message is a list of `(room number, item)`. The number 0 stands for the worker itself, and an
+empty list from the web process says only that it is still there.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from game_server.live.events import Hold
+from game_server.live.measures import Measures
+from webapp.play import messages
+from webapp.play.cluster.roster import Progress
+from webapp.play.feed import Entry
+from webapp.storage.columns import Base
+
+WORKER = 0
+
+
+@dataclass(frozen=True)
+class Open:
+    row: dict[str, Any]  # of the game, by column
+    study_hashes: list[str]  # of the checkpoints that its study opened with
+
+
+@dataclass(frozen=True)
+class SetHold:
+    hold: Hold
+    on: bool
+
+
+@dataclass(frozen=True)
+class GoOn:
+    pass
+
+
+@dataclass(frozen=True)
+class Resign:
+    pass
+
+
+@dataclass(frozen=True)
+class Interrupt:
+    """Sent to the worker itself, it interrupts every game and ends the process."""
+
+    only_unbegun: bool = False  # the player's first act may have crossed this
+
+
+Request = (
+    Open
+    | SetHold
+    | GoOn
+    | Resign
+    | Interrupt
+    | messages.Say
+    | messages.GiveOrder
+    | messages.FinishCommand
+    | messages.SkipLesson
+)
+
+
+@dataclass(frozen=True)
+class Show:
+    state: dict[str, Any]  # as the socket sends it
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Begin:
+    changes: dict[str, Any]  # to the game's row
+
+
+@dataclass(frozen=True)
+class Save:
+    """A row of the game's record, or changes to its own. `entry` is logged once it is committed."""
+
+    table: type[Base]
+    values: dict[str, Any]
+    entry: Entry | None = None
+
+
+@dataclass(frozen=True)
+class Announce:
+    """A log entry that does not wait for a commit."""
+
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Refuse:
+    code: str
+    words: str
+    request: messages.Say | messages.GiveOrder
+
+
+@dataclass(frozen=True)
+class End:
+    """A room's last report. A game that never began has nothing to save."""
+
+    last: Save | None
+    measures: Measures
+
+
+@dataclass(frozen=True)
+class Broken:
+    """The room could not be opened. The cause may name the executor, so only the log gets it."""
+
+
+Report = Show | Begin | Save | Announce | Refuse | End | Broken
+
+
+@dataclass(frozen=True)
+class Starting:
+    stage: str
+
+
+@dataclass(frozen=True)
+class Ready:
+    pass
+
+
+@dataclass(frozen=True)
+class Unfit:
+    """It must be given no more games."""
+
+    cause: str
+
+
+Status = Starting | Ready | Unfit
