@@ -29,18 +29,19 @@ class Compiler:
         self.cache = root / "compiled" / digest.hexdigest()[:16]
 
     def __call__(self, function: Function) -> Function:
-        return self._compile(function, forceinline=False)
+        return self._compile(function, inline=False)
 
     def inline(self, function: Function) -> Function:
         """For a function in a hot loop that LLVM finds too long to inline by itself."""
-        return self._compile(function, forceinline=True)
+        return self._compile(function, inline=True)
 
-    def _compile(self, function: Function, **options: bool) -> Function:
+    def _compile(self, function: Function, inline: bool) -> Function:
         usual = _config.CACHE_DIR
         _config.CACHE_DIR = str(self.cache)
         try:
             # Not `nogil`: a call takes microseconds, and a busy server's clock thread would wait
             # far longer than that to get the lock back.
-            return cast(Function, numba.njit(cache=True, **_QUICKER, **options)(function))
+            compiler = numba.njit(cache=True, forceinline=inline, **_QUICKER)
+            return cast(Function, compiler(function))
         finally:
             _config.CACHE_DIR = usual

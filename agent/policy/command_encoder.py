@@ -62,7 +62,7 @@ class CommandEncoder(nn.Module):
                 nn.Linear(STATE_WIDTH, 256), nn.ReLU(), nn.Linear(256, COMMAND_WIDTH), nn.Tanh()
             )
         self._recent: dict[str | None, Vectors] = {}
-        self.register_load_state_dict_post_hook(_forget)
+        self.register_load_state_dict_post_hook(_forget)  # type: ignore[no-untyped-call]
 
     @classmethod
     def for_weights(cls, tensors: Mapping[str, Tensor]) -> Self:
@@ -125,7 +125,7 @@ class CommandEncoder(nn.Module):
 
     def choose(self, pooled: Tensor) -> list[Tensor]:
         """Log probabilities of each field's values, for any of the parts from `forward`."""
-        part, pointed = pooled.split([2 * STATE_WIDTH, POINTERS * POINTED_WIDTH], -1)
+        part, pointed = pooled[..., : 2 * STATE_WIDTH], pooled[..., 2 * STATE_WIDTH :]
         fields: list[Tensor] = self.fields(self.part(part), pointed.unflatten(-1, (POINTERS, -1)))
         return fields
 

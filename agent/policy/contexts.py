@@ -46,5 +46,9 @@ def no_commands(count: int) -> Contexts:
     return np.zeros((count, CONTEXT_WIDTH), np.float32)
 
 
+def are_commanded(contexts: Contexts) -> NDArray[np.bool_]:
+    return np.asarray(contexts.any(1))
+
+
 def hands_over(contexts: Contexts) -> NDArray[np.bool_]:
     return np.asarray(context_fields(contexts)["part"]["verb"][:, Verb.HAND_OVER] > 0)

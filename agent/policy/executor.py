@@ -8,6 +8,7 @@ from torch import nn
 
 from agent.policy.actions import CHOICE, to_orders
 from agent.policy.command_encoder import CommandEncoder
+from agent.policy.contexts import are_commanded
 from agent.policy.distribution import Decoding, choose
 from agent.policy.gate import PartGate, acting_rows
 from agent.policy.network import Network
@@ -29,7 +30,7 @@ class NeuralExecutor(nn.Module):
     def decide(self, observations: Records, commands: Sequence[str | None]) -> Records:
         """One order for each observation. A command of None is autopilot."""
         rows = self.gate.open_parts(observations, self.reader.embed(commands).numpy(force=True))
-        switched = ~rows.contexts.any(1) & (self.autopilot is not None)
+        switched = ~are_commanded(rows.contexts) & (self.autopilot is not None)
         choices = np.zeros(len(switched), CHOICE)
         for network, mask in ((self.network, ~switched), (self.autopilot, switched)):
             if network is not None and mask.any():

@@ -80,7 +80,7 @@ class PartGate(nn.Module):
     def open_parts(self, observations: Records, vectors: Vectors) -> PartRows:
         """At least one row for each game. Handing over gets the context of no command."""
         rows = every_part(vectors)
-        commanded = vectors.any((1, 2))[rows.games]
+        commanded = np.asarray(vectors.any((1, 2)))[rows.games]
         opened = commanded
         if commanded.any():
             opened = commanded & (self(observations, rows).numpy(force=True) > 0)

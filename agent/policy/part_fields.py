@@ -1,17 +1,13 @@
 """The encoder's last layer: for one part, a choice for each field of its clause."""
 
-from functools import reduce
-from operator import getitem
-from typing import Any
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from agent.language.meaning import GOLD_AMOUNTS, SECONDS, Place, Verb, When, Who
-from agent.policy.parts import CLAUSE, MOBILE_TYPES
-from game_server.minirts.rules import NOTHING, TYPE_COUNT
+from agent.policy.parts import CLAUSE
+from game_server.minirts.rules import MOBILE_TYPES, NOTHING, TYPE_COUNT
 from game_server.minirts.state import Records
 
 NUMBER_WIDTH = 40
@@ -82,5 +78,7 @@ def likeliest(fields: list[Tensor]) -> tuple[Records, NDArray[np.float32]]:
     return clauses, torch.stack([choice.values for choice in best]).sum(0).exp().cpu().numpy()
 
 
-def _field(clauses: Records, name: str) -> Any:  # noqa: ANN401
-    return reduce(getitem, name.split("."), clauses)
+def _field(clauses: Records, name: str) -> Records:
+    for key in name.split("."):
+        clauses = clauses[key]
+    return clauses

@@ -125,7 +125,7 @@ def _considered(demonstrations: Demonstrations) -> NDArray[np.bool_]:
         return np.tile(parts == 0, (len(labels), 1))
     opened = (labels["open"][:, None] >> parts & 1).astype(bool)
     opened[:, CHORES] |= ~opened.any(1)
-    considered = opened & (parts <= labels["order"]["part"][:, None])
+    considered: NDArray[np.bool_] = opened & (parts <= labels["order"]["part"][:, None])
     # The script has no autopilot to show.
     considered[:, :CHORES] &= demonstrations.plans["verb"][labels["command"]] != Verb.HAND_OVER
     return considered

@@ -14,7 +14,7 @@ from agent.policy.command_encoder import SLOTS, CommandEncoder
 from agent.policy.part_fields import FIELDS, to_labels
 from agent.policy.parts import to_clauses
 from agent.training import ranks
-from agent.training.encoder_examples import Example, draw_examples
+from agent.training.encoder_examples import UNMARKED, Example, draw_examples
 from agent.training.muon import Muon
 from agent.training.run import Run, descend
 from agent.training.word_vectors import shipped_table
@@ -60,7 +60,7 @@ def reading_loss(encoder: CommandEncoder, batch: Sequence[Example]) -> tuple[Ten
     pooled, members = encoder(tokenise([example.text for example in batch]))
     bits = np.concatenate([example.members for example in batch])[:, None] >> np.arange(SLOTS)
     loss = MEMBER_WEIGHT * nn.functional.binary_cross_entropy_with_logits(
-        members, torch.tensor(bits & 1, dtype=torch.float32), reduction="sum"
+        members, torch.tensor(bits & 1).float(), torch.tensor(bits != UNMARKED), reduction="sum"
     )
     every_label = _labels([example.meaning for example in batch])
     texts, slots = torch.where(every_label[..., 0] != NO_LABEL)
@@ -70,7 +70,7 @@ def reading_loss(encoder: CommandEncoder, batch: Sequence[Example]) -> tuple[Ten
     for field, label in zip(fields, labels.T, strict=True):
         loss = loss + nn.functional.nll_loss(field, label, reduction="sum")
         wrong |= (field.argmax(-1) != label) & (label != NO_LABEL)
-    return loss / len(batch), len(batch) - len(texts[wrong].unique())
+    return loss / len(batch), len(batch) - len(set(texts[wrong].tolist()))
 
 
 def _labels(meanings: Sequence[Meaning]) -> Tensor:

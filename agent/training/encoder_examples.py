@@ -1,6 +1,6 @@
 """Labelled texts for the command encoder: the grammar's, with words that the grammar lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from random import Random
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import torch
 
 from agent.language.grammar import phrase_in_parts
+from agent.language.lines import fill, written_lines
 from agent.language.meaning import Clause, Condition, Meaning, Verb, Who
-from agent.language.noise import Piece
+from agent.language.noise import Piece, add_noise
 from agent.language.random_clauses import EVERY_TYPE, GROUP_VERBS, random_action, random_clause
 from agent.language.random_plans import (
     THEN,
@@ -29,7 +30,9 @@ from agent.policy.command_encoder import SLOTS
 from agent.training.word_vectors import shipped_table, shipped_words
 from game_server.minirts.rules import MAX_PARTS
 
+UNMARKED = -1  # in place of a word's bit mask, where nobody has said which parts it words
 WORDINGS_PER_MEANING = 3
+WRITTEN_SHARE = 0.3  # of texts; the rest are the grammar's
 SYNONYM_RATE = 0.03  # of words that have near-synonyms
 ADVERB_RATE = 0.04  # of texts
 STRAY_RATE = 0.03
@@ -54,6 +57,9 @@ class Lexicon(NamedTuple):
 def draw_examples(count: int, rng: Random) -> list[Example]:
     examples: list[Example] = []
     while len(examples) < count:
+        if rng.random() < WRITTEN_SHARE:
+            examples += _from_written_lines(rng)
+            continue
         meaning = rng.choices(list(_SOURCES), list(_SOURCES.values()))[0](rng)
         if is_held_out(meaning):
             continue
@@ -61,6 +67,15 @@ def draw_examples(count: int, rng: Random) -> list[Example]:
             pieces = phrase_in_parts(meaning, rng, True, lexicon().strangers)
             examples.append(labelled(meaning, _varied(pieces, rng)))
     return examples[:count]
+
+
+def _from_written_lines(rng: Random) -> Iterator[Example]:
+    for line in rng.sample(written_lines(), WORDINGS_PER_MEANING):
+        meaning, text = fill(line, rng)
+        if not is_held_out(meaning):
+            pieces = _varied(add_noise([(word, 0) for word in text.split()], rng), rng)
+            example = labelled(meaning, pieces)
+            yield example._replace(members=[UNMARKED] * len(example.members))
 
 
 def _overlong(rng: Random) -> Meaning:

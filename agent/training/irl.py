@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from agent.commanders.base import Commander, Texts
 from agent.policy.actions import ACTION_COUNT
-from agent.policy.contexts import CONTEXT_WIDTH, context_fields
+from agent.policy.contexts import CONTEXT_WIDTH, are_commanded, context_fields
 from agent.policy.distribution import score
 from agent.policy.features import GAME_FEATURES, encode
 from agent.training.bc import BATCH
@@ -77,7 +77,7 @@ def train_irl(ppo: PPO, discriminator: Discriminator, decisions: int) -> None:
     optimiser = torch.optim.Adam(discriminator.parameters(), fused=True)
     for rng in ppo.iterations(decisions):
         rollout = ppo.play(rng)
-        commanded = rollout.examples.contexts.any(1)
+        commanded = are_commanded(rollout.examples.contexts)
         judged = np.flatnonzero(commanded)
         for _ in range(-(-len(judged) // PLAYED_PER_BATCH)):
             # Against thinned demonstrations, waiting would look like the policy's own habit.

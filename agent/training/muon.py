@@ -3,8 +3,6 @@
 torch's own computes in bfloat16, which is slow on most CPUs, and takes matrices only.
 """
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
@@ -22,7 +20,7 @@ class Muon(torch.optim.AdamW):
         self.matrix_decay = weight_decay
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:  # noqa: ANN401
+    def step(self) -> None:  # type: ignore[override]  # it takes no closure
         rate = self.param_groups[0]["lr"]
         for matrix in self.matrices:
             gradient, matrix.grad = matrix.grad, None  # so that AdamW passes over it

@@ -1,4 +1,4 @@
-"""Games played against Medium, for PPO to learn from."""
+"""Games played against scripted opponents, for PPO to learn from."""
 
 from collections import deque
 from collections.abc import Callable
@@ -22,6 +22,8 @@ from game_server.minirts.rules import SOLDIERS
 from game_server.minirts.state import GAME, Records, Script, join, raw
 
 MID_GAME_SHARE = 0.25  # of episodes, since players hand over in the middle of a game
+# Shares of new games. Against Medium alone, nearly every game is soon won and teaches little.
+OPPONENTS = {Script.MEDIUM: 0.5, Script.STRONG: 0.4, Script.MEDIUM_TOWERS: 0.1}
 
 
 class Rollout(NamedTuple):
@@ -111,10 +113,14 @@ class RolloutCollector:
         for row in rows:
             self.from_start[row] = rng.random() >= MID_GAME_SHARE or not len(self.mid_game_states)
             if self.from_start[row]:
-                opponent = Player(Script.MEDIUM, int(rng.choice(SOLDIERS)))
-                state = new_game(SEED_OFFSET + int(rng.integers(2**40)), opponent)
+                state = new_game(SEED_OFFSET + int(rng.integers(2**40)), _opponent(rng))
             else:
                 state = self.mid_game_states.take([rng.integers(len(self.mid_game_states))])
                 Games(state).set_commands(True, False)
             raw(self.games.state)[row] = raw(state)[0]
             self.texts[row] = None
+
+
+def _opponent(rng: np.random.Generator) -> Player:
+    script = Script(rng.choice(list(OPPONENTS), p=list(OPPONENTS.values())))
+    return Player(script) if script == Script.STRONG else Player(script, int(rng.choice(SOLDIERS)))

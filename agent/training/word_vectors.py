@@ -43,7 +43,8 @@ def _choose_words() -> list[str]:
     from transformers import AutoTokenizer
 
     uncased, cased = (AutoTokenizer.from_pretrained(name).vocab for name in (MODEL, CASED_MODEL))
-    whole = [word for word in sorted(uncased, key=uncased.get) if word.isascii() and word.isalpha()]
+    by_id: list[str] = sorted(uncased, key=lambda word: uncased[word])
+    whole = [word for word in by_id if word.isascii() and word.isalpha()]
     common = [word for word in whole if f"\u0120{word}" in cased]  # lower case, after a space
     numbers = map(str, (*range(100), *range(100, 2001, 50)))
     by_key = {word_key(w): w for w in (*sorted(known_words()), *numbers, *common, *whole)}

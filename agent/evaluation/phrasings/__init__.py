@@ -1,17 +1,15 @@
 """Sets of model-written phrasings, composed apart from the grammar. No executor is trained on them.
 
-A line holds a family, a meaning and a text. The meaning is written as parts joined by " + ", each a
-verb and the fields of `Clause` that it sets. A condition is its kind, then its type and its amount
-where it has them: "train what=spearman + attack start=have:spearman:5 until=time:30".
+A line holds a family, a meaning in `agent.language.notation`, and a text.
 """
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from agent.language.meaning import Clause, Condition, Meaning, Place, Verb, When, Who
-from game_server.minirts.rules import UnitType
+from agent.language.meaning import Meaning
+from agent.language.notation import read_meaning
 
 SETS = ("diagnostic", "final", "plans_diagnostic", "plans_final")
 
@@ -26,33 +24,3 @@ def read_phrasings(name: str) -> Iterator[Phrasing]:
     with (Path(__file__).parent / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             yield Phrasing(row["family"], read_meaning(row["meaning"]), row["text"])
-
-
-def read_meaning(notation: str) -> Meaning:
-    return tuple(map(_clause, notation.split(" + ")))
-
-
-def _clause(notation: str) -> Clause:
-    verb, *settings = notation.split()
-    pairs = (setting.split("=") for setting in settings)
-    return Clause(Verb[verb.upper()], **{name: _FIELDS[name](value) for name, value in pairs})
-
-
-def _type(name: str) -> UnitType:
-    return UnitType[name.upper()]
-
-
-def _condition(notation: str) -> Condition:
-    kind, *details = notation.split(":")
-    amount = int(details.pop()) if details and details[-1].isdigit() else 0
-    return Condition(When[kind.upper()], _type(details[0]) if details else None, amount)
-
-
-_FIELDS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("what", "who_type", "spared", "anchor", "other_anchor"), _type),
-    **dict.fromkeys(("count", "spared_count"), int),
-    **dict.fromkeys(("start", "until"), _condition),
-    "who": lambda name: Who[name.upper()],
-    "place": lambda name: Place[name.upper()],
-    "total": lambda flag: bool(int(flag)),
-}

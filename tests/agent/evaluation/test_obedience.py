@@ -16,7 +16,8 @@ from agent.evaluation.obedience.plans.verdict import (
     NOT_PLAYED,
 )
 from agent.evaluation.obedience.trials import Trial, TrialSet, play, scripted
-from agent.evaluation.phrasings import SETS, Phrasing, read_meaning, read_phrasings
+from agent.evaluation.phrasings import SETS, Phrasing, read_phrasings
+from agent.language.notation import read_meaning
 from agent.language.random_plans import is_held_out
 from agent.policy.registry import load_executor
 from game_server.minirts.orders import new_orders

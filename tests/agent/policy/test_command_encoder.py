@@ -5,7 +5,7 @@ import pytest
 import torch
 from safetensors.torch import save
 
-from agent.evaluation.phrasings import read_meaning
+from agent.language.notation import read_meaning
 from agent.language.random_plans import random_meaning
 from agent.language.tokens import tokenise, word_key, words
 from agent.policy import command_encoder
