@@ -5,12 +5,15 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
 FORMAT_VERSION = 1
 MAX_BYTES = 100_000_000
+SMALL_FLOAT = torch.float8_e4m3fn
+LARGE = 100_000  # numbers in a tensor
 
 
 class CheckpointError(ValueError):
@@ -32,13 +35,20 @@ class WeightFile(NamedTuple):
 
 
 def write_weights(network: nn.Module, path: Path, game: str, rules: int, **facts: object) -> None:
-    """Weights are stored as float16, which halves the file."""
-    tensors = {name: tensor.half() for name, tensor in network.state_dict().items()}
+    tensors = {name: _narrowed(tensor) for name, tensor in network.state_dict().items()}
     versions = {"format_version": FORMAT_VERSION, "game": game, "rules_version": rules}
     record = versions | {"weights_sha256": _digest(tensors)} | facts
     partial = path.with_suffix(".partial")
     partial.write_bytes(save(tensors, {"grounded_play": json.dumps(record)}))
     partial.replace(path)
+
+
+def _narrowed(tensor: Tensor) -> Tensor:
+    """Weights are rounded to float16, and stored in eight bits where that loses nothing more."""
+    if not tensor.is_floating_point():
+        return tensor
+    small = tensor.to(SMALL_FLOAT)
+    return small if tensor.numel() >= LARGE and small.float().equal(tensor) else tensor.half()
 
 
 def read_weights(path: Path, game: str, rules: int, newest: int = FORMAT_VERSION) -> WeightFile:

@@ -13,6 +13,7 @@ from agent.language.tokens import tokenise
 from agent.policy.command_encoder import SLOTS, CommandEncoder
 from agent.policy.part_fields import FIELDS, to_labels
 from agent.policy.parts import to_clauses
+from agent.policy.weight_file import SMALL_FLOAT
 from agent.training import ranks
 from agent.training.encoder_examples import UNMARKED, Example, draw_examples
 from agent.training.muon import Muon
@@ -52,7 +53,17 @@ def train_encoder(folder: Path, seed: int, phrasings: int) -> tuple[CommandEncod
             exact, losses = exact + right, losses + loss.item()
         run.samples += len(examples) * ranks.size()
         run.log(exact=exact / len(examples), loss=losses / batches)
+    round_pieces(encoder)
     return encoder, run
+
+
+@torch.no_grad()
+def round_pieces(encoder: CommandEncoder) -> None:
+    """To eight bits, so that a checkpoint with two policies stays under 5 MB.
+
+    A word is the mean of many pieces, in which the rounding averages out.
+    """
+    encoder.pieces.weight.copy_(encoder.pieces.weight.to(SMALL_FLOAT))
 
 
 def reading_loss(encoder: CommandEncoder, batch: Sequence[Example]) -> tuple[Tensor, int]:
