@@ -30,16 +30,13 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from agent.commanders.registry import commander_named
     from agent.evaluation.comparison import Comparison
 
     if len(executors) < 2 or len(set(executors)) < len(executors):
         raise click.ClickException("name at least two executors, each once")
     enemy = open_opponent(opponent)
     comparison = Comparison({name: open_executor(name) for name in executors})
-    endings = comparison.play(
-        lambda: commander_named(commander, seed, insight=enemy.insight(seed)), games, seed, enemy
-    )
+    endings = comparison.play(lambda: enemy.commander(commander, seed), games, seed, enemy)
     list(track(endings, "games", games * len(executors), console=Console(stderr=True)))
     if as_json:
         pairs = list(map(asdict, comparison.pairs()))

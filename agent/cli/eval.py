@@ -31,12 +31,11 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from agent.commanders.registry import commander_named
     from agent.evaluation.compliance import Compliance
     from agent.evaluation.protocol import play, win_rate
 
     enemy, watched = open_opponent(opponent), Compliance(open_executor(executor))
-    speaker = commander_named(commander, seed, insight=enemy.insight(seed))
+    speaker = enemy.commander(commander, seed)
     endings = play(watched, speaker, games, seed, opponent=enemy)
     result = win_rate(iter(track(endings, "games", games, console=Console(stderr=True))))
     as_told = watched.share if commander in ("oracle", "adversarial") else None

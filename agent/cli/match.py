@@ -17,8 +17,8 @@ from agent.cli.options import games_option, json_option, seed_option
 def command(first: str, second: str, games: int, seed: int, as_json: bool) -> None:
     """Play two scripted players against each other, and report the engine's speed.
 
-    A player is idle, strong, simple[:TYPE], medium[:TYPE] or medium_towers[:TYPE], where TYPE is a
-    soldier type or random.
+    A player is idle, strong, simple[:TYPE], medium[:TYPE], medium_towers[:TYPE] or raid[:TYPE],
+    where TYPE is a soldier type or random.
     """
     from game_server.minirts.match import play_match
     from game_server.minirts.players import parse_player

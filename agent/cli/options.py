@@ -28,8 +28,8 @@ opponent_option = click.option(
     default="medium",
     show_default=True,
     metavar="PLAYER",
-    help="idle, strong, simple, medium or medium_towers. The last three have each soldier type in"
-    " turn, unless one is named, as in medium:archer or medium:random.",
+    help="idle, strong, simple, medium, medium_towers or raid. The last four have each soldier"
+    " type in turn, unless one is named, as in medium:archer or medium:random.",
 )
 
 

@@ -1,5 +1,6 @@
 """A scripted good player: it scouts, trains the counter, and attacks when it is ahead."""
 
+from dataclasses import replace
 from random import Random
 
 from agent.commanders.speakers import View
@@ -15,16 +16,18 @@ TYPING = 3  # seconds between commands, at least
 REPEAT = 30  # and at most
 SCOUTING = 28  # seconds, after which it arms without a clue
 REINFORCEMENTS, LARGEST_ARMY = 3, 11  # it waits for more after each attack that fails
+BEFORE_A_RAID = 6  # peasants; the rest of the gold goes on soldiers
 SPARE_GOLD = 450  # pays for a second factory
 
 
 class Expert:
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random, raiders: UnitType | None = None) -> None:
+        """`raiders` is the type that a briefing warns of."""
         self.rng = rng
         self.peasants, self.army = rng.randint(7, 9), rng.randint(6, 8)
         self.melee = rng.choice(MELEE)
         self.plans_ahead = rng.random() < 0.5  # says when to attack, and not only "attack"
-        self._enemy: UnitType | None = None
+        self._enemy, self._awaits_raid = raiders, raiders is not None
         self._attacking = self._was_raided = False
         self._said: Meaning = ()
         self._said_at = -REPEAT
@@ -48,6 +51,10 @@ class Expert:
         soldier = self._counter(view)
         factory = UnitType(MADE_BY[soldier])
         making = [Clause(Verb.TRAIN, soldier)]
+        self._awaits_raid &= not (self._was_raided and not view.raiders)
+        if self._awaits_raid:
+            self._was_raided = view.raiders > 0
+            return replace(hire, count=BEFORE_A_RAID), *making, Clause(Verb.DEFEND)
         if view.has(factory) == 1 and view.gold >= SPARE_GOLD:
             making.insert(0, Clause(Verb.BUILD, factory, 2, total=True))
         if view.has(PEASANT) < self.peasants - 1 and not view.raiders:

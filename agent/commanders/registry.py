@@ -13,10 +13,11 @@ from agent.commanders.speakers import SpeakingCommander
 
 
 def commander_named(
-    name: str, seed: int, chance: float = 1.0, insight: Insight = in_turn
+    name: str, seed: int, chance: float = 1.0, insight: Insight = in_turn, briefed: bool = False
 ) -> Commander:
     """`chance` is how often Random speaks, and `insight` tells an Oracle the enemy's soldier type.
 
+    When `briefed`, the expert is told that type too. The novice never reads a briefing.
     A name in `NOISES` is the Oracle, garbled that way.
     """
     rng = np.random.default_rng(seed % 2**64)
@@ -32,9 +33,10 @@ def commander_named(
         case "proxy":
             return CommanderModel.load().proxy(rng)
         case "novice":
-            return SpeakingCommander(Novice, seed)
+            return SpeakingCommander(lambda rng, _seen, _game: Novice(rng), seed)
         case "expert":
-            return SpeakingCommander(Expert, seed)
+            told = insight if briefed else lambda _seen, _game: None
+            return SpeakingCommander(lambda rng, seen, game: Expert(rng, told(seen, game)), seed)
         case noise if noise in NOISES:
             return by_rule(noisy_oracle(noise, seed))
     raise ValueError(f"unknown commander {name!r}: `grounded eval --help` lists them")

@@ -52,7 +52,8 @@ class Speaker(Protocol):
 class SpeakingCommander:
     """A speaker's habits depend on the game's seed alone, so every executor meets the same ones."""
 
-    def __init__(self, speaker: Callable[[Random], Speaker], seed: int) -> None:
+    def __init__(self, speaker: Callable[[Random, Record, int], Speaker], seed: int) -> None:
+        """`speaker` is given its habits' source, the first observation and the game's number."""
         self._speaker, self._seed = speaker, seed
         self._games: dict[int, tuple[Speaker, Random]] = {}
         self.meanings: dict[str, Meaning] = {}  # of the commands in force
@@ -60,8 +61,8 @@ class SpeakingCommander:
     def __call__(self, observations: Records, games: Sequence[int], in_force: Texts) -> Texts:
         ticks, texts = observations["tick"].tolist(), list(in_force)
         self._games = {
-            game: self._games[game] if text and game in self._games else self._begin(game)
-            for game, text in zip(games, in_force, strict=True)
+            game: self._games[game] if text and game in self._games else self._begin(seen, game)
+            for seen, game, text in zip(observations, games, in_force, strict=True)
         }
         for row, game in enumerate(games):
             speaker, wording = self._games[game]
@@ -72,6 +73,6 @@ class SpeakingCommander:
         self.meanings = {text: self.meanings[text] for text in texts if text in self.meanings}
         return texts
 
-    def _begin(self, game: int) -> tuple[Speaker, Random]:
+    def _begin(self, seen: Record, game: int) -> tuple[Speaker, Random]:
         seed = self._seed + game
-        return self._speaker(Random(f"habits {seed}")), Random(f"wording {seed}")
+        return self._speaker(Random(f"habits {seed}"), seen, game), Random(f"wording {seed}")

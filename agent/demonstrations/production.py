@@ -92,7 +92,7 @@ def _some_soldier(seen: Record, but: int) -> int:
     """One whose factory is free, or else at least there."""
     best, best_rank = (Sw if but == Sp else Sp), 0
     for soldier in UNNAMED_SOLDIERS:
-        rank = _owns_or_builds(seen, MADE_BY[soldier]) + _free_makers(seen, soldier).any()
+        rank = _owns_or_builds(seen, MADE_BY[soldier]) + bool(_free_makers(seen, soldier).any())
         if soldier != but and rank > best_rank:
             best, best_rank = soldier, rank
     return best

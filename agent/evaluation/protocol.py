@@ -10,12 +10,14 @@ from scipy.stats import binomtest
 
 from agent.commanders.base import Commander, Texts, by_rule, instruct
 from agent.commanders.paper import Insight, as_seen, build_order, enemy_of
+from agent.commanders.registry import commander_named
 from agent.policy.batches import BatchExecutor, batched, game_ids
 from game_server.live.protocols import Executor
 from game_server.minirts.batch import Games, new_game
 from game_server.minirts.frames import TYPE_NAMES
 from game_server.minirts.game import OUTCOMES
 from game_server.minirts.players import Player, parse_player
+from game_server.minirts.raids import BANDS
 from game_server.minirts.rules import MAX_DECISIONS, NOTHING, UnitType
 from game_server.minirts.state import Record, Records, Script, join
 
@@ -36,7 +38,10 @@ class Opponent:
         return cls(player, ":" not in name and player.script not in _TYPELESS)
 
     def game(self, seed: int, number: int) -> Records:
-        soldier = enemy_of(number) if self.in_turn else self.player.soldier
+        soldier = self.player.soldier
+        if self.in_turn:
+            raids = self.player.script == Script.RAID
+            soldier = list(BANDS)[number % len(BANDS)] if raids else enemy_of(number)
         return new_game(seed + number, Player(self.player.script, soldier))
 
     def insight(self, seed: int) -> Insight:
@@ -44,6 +49,11 @@ class Opponent:
             return as_seen
         soldier = cache(lambda number: self.game(seed, number)["players"]["soldier"][0, 1])
         return lambda seen, number: UnitType(soldier(number))
+
+    def commander(self, name: str, seed: int) -> Commander:
+        """The Oracles know the enemy's type in any game, and the expert reads a raid's briefing."""
+        briefed = self.player.script == Script.RAID
+        return commander_named(name, seed, insight=self.insight(seed), briefed=briefed)
 
 
 MEDIUM = Opponent(Player(Script.MEDIUM, NOTHING), in_turn=True)

@@ -169,7 +169,7 @@ def _game(seen: Record, part: int, out: Floats) -> None:
     at = at_least(out, at, decisions, 3)
     at = value(out, at, min(decisions, 40) / 20)
     at = at_least(out, at, soldiers_made, 6)
-    at = at_least(out, at, active * np.int64(progress.made.sum()), 2)
+    at = at_least(out, at, int(active * np.int64(progress.made.sum())), 2)
     for kind in (OrderKind.IDLE, OrderKind.GATHER, OrderKind.ATTACK, OrderKind.MOVE):
         to_soldiers = 0
         for unit_type in range(TYPE_COUNT):

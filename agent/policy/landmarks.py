@@ -89,7 +89,7 @@ def anchor_point(seen: Record, anchors: NDArray[np.bool_]) -> Point:
     """Midway between the own things of the flagged types. Home stands for one that is missing."""
     x = y = 0.0
     for unit_type in np.flatnonzero(anchors):
-        point = _point_of(seen, unit_type)
+        point = _point_of(seen, int(unit_type))
         x, y = x + point[0] / anchors.sum(), y + point[1] / anchors.sum()
     return (x, y) if anchors.any() else home(seen)
 

@@ -96,7 +96,7 @@ def _condition(seen: Record, condition: Record, ticks: int, out: Floats, at: int
 @compiled
 def _products(seen: Record, part: Record) -> Types:
     """The types that a part could be asking to have made."""
-    types = part.what > 0
+    types: Types = part.what > 0
     if part.verb[Verb.AGAIN.value] and seen.last_made != NOTHING:
         types[seen.last_made] = True
     elif part.verb[Verb.TRAIN_OTHER.value] or not types.any():

@@ -7,8 +7,9 @@ from game_server.minirts.observation import OBSERVATION, observe_games
 from game_server.minirts.orders import give_orders
 from game_server.minirts.players import IDLE, Player
 from game_server.minirts.progress import set_commands
+from game_server.minirts.raids import muster
 from game_server.minirts.rules import DECISION_TICKS, TICK_LIMIT
-from game_server.minirts.state import GAME, Reason, Records
+from game_server.minirts.state import GAME, Reason, Records, Script
 from game_server.minirts.tick import advance_games, start_game
 
 
@@ -20,6 +21,9 @@ def new_game(
     state["random"], state["tick_limit"] = seed % 2**64, tick_limit
     first, second = ((int(p.script), int(p.soldier)) for p in (player, opponent))
     start_game(state[0], (first, second))
+    for seat, (script, soldier) in enumerate((first, second)):
+        if script == Script.RAID:
+            muster(state[0], seat, soldier)
     return state
 
 

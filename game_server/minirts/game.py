@@ -131,7 +131,7 @@ class MiniRTS:
 
 def warm_up() -> None:
     """Compile the engine, or load it from the cache, so that no game has to wait for that."""
-    game = MiniRTS(0)
+    game = MiniRTS(0, "raid")  # which needs more compiled than any other opponent
     game.set_command(True)
     game.observe()
     game.give(new_orders(1)[0])

@@ -8,8 +8,16 @@ from game_server.minirts.economy import start_build, start_gather, start_train
 from game_server.minirts.fog import is_known
 from game_server.minirts.grid import cell, gap_squared, has, squared
 from game_server.minirts.movement import start_move
-from game_server.minirts.rules import IS_BUILDING, IS_SOLDIER, MADE_BY, MAP_SIZE, NOTHING, OrderKind
-from game_server.minirts.state import Record, compiled, draw
+from game_server.minirts.rules import (
+    IS_BUILDING,
+    IS_SOLDIER,
+    MADE_BY,
+    MAP_SIZE,
+    NOTHING,
+    RAID_TICK,
+    OrderKind,
+)
+from game_server.minirts.state import Record, Script, compiled, draw
 from game_server.minirts.strategy import TH, Ar, Cv, Dr, Mi, Pe, Sp, Sw, Tw, make_plan, take_census
 from game_server.minirts.units import is_free
 
@@ -60,13 +68,29 @@ def play_script(game: Record, player: int) -> None:
         if plan.purchases[pick] != NOTHING:
             _buy(game, free, hall, plan.purchases[pick])
         plan.purchases[pick] = plan.purchases[last]
-    if plan.scouting:
+    raiding = game.players[player].script == Script.RAID
+    if plan.scouting and not raiding:
         _scout(game, free, hall)
     _send_soldiers(game, free, threats, np.inf)
     _send_soldiers(game, free, visible, ENGAGE_SQUARED)
     if plan.aggressive:
         _send_soldiers(game, free, _known_buildings(game, player), np.inf)
+    if raiding and game.tick >= RAID_TICK and (plan.aggressive or game.tick == RAID_TICK):
+        _march_on_hall(game, free, player)
     _gather(game, free, hall)
+
+
+@compiled
+def _march_on_hall(game: Record, free: Mask, player: int) -> None:
+    """A raider needs no scout: it knows where the other side lives."""
+    for target in range(game.unit_count):
+        hall = game.units[target]
+        if hall.owner == 1 - player and hall.type == TH:
+            for slot in range(len(free)):
+                unit = game.units[slot]
+                if free[slot] and IS_SOLDIER[unit.type] and unit.order != OrderKind.MOVE:
+                    start_move(game, unit, hall.x, hall.y)
+            return
 
 
 @compiled

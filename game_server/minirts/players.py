@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from game_server.minirts.rules import NOTHING, SOLDIERS
+from game_server.minirts.rules import COUNTER, NOTHING, SOLDIERS
 from game_server.minirts.state import Script
 
 _SCRIPTS = {script.name.lower(): script for script in Script}
@@ -27,4 +27,7 @@ def parse_player(name: str) -> Player:
         raise ValueError(f"player {kind!r} takes no soldier type")
     if soldier not in _SOLDIERS:
         raise ValueError(f"unknown soldier type {soldier!r}: choose from {', '.join(_SOLDIERS)}")
+    if _SCRIPTS[kind] == Script.RAID and _SOLDIERS[soldier] not in (*COUNTER, NOTHING):
+        raiders = ", ".join(each.name.lower() for each in COUNTER)
+        raise ValueError(f"a raid cannot be of type {soldier!r}: choose from {raiders}, random")
     return Player(_SCRIPTS[kind], _SOLDIERS[soldier])

@@ -15,6 +15,7 @@ DECISION_TICKS = 50
 MAX_DECISIONS = 256
 TICK_LIMIT = MAX_DECISIONS * DECISION_TICKS
 TICKS_PER_SECOND = 50  # on the game's clock
+RAID_TICK = 30 * TICKS_PER_SECOND  # when a raiding band sets out
 MAX_PARTS = 5  # of one command
 CHORES = MAX_PARTS  # the index of orders that serve no part, such as putting idle peasants to work
 

@@ -79,5 +79,5 @@ def others_near(scratch: Record, group: int, slot: int, x: int, y: int, reach: i
 @compiled
 def take_slot(group: int, slots: int) -> tuple[int, int]:
     """The first slot of a set that is not empty, and the rest of the set."""
-    first = trailing_zeros(slots)  # type: ignore[call-arg]
+    first: int = trailing_zeros(slots)  # type: ignore[call-arg]
     return group * GROUP + first, slots & (slots - 1)

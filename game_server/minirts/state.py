@@ -31,6 +31,7 @@ class Script(IntEnum):
     MEDIUM = 2
     MEDIUM_TOWERS = 3
     STRONG = 4
+    RAID = 5
 
 
 class Reason(IntEnum):

@@ -12,6 +12,7 @@ from game_server.minirts.rules import (
     IS_SOLDIER,
     MADE_BY,
     NOTHING,
+    RAID_TICK,
     TYPE_COUNT,
     UnitType,
 )
@@ -79,6 +80,8 @@ def take_census(game: Record, player: int) -> Census:
 @compiled
 def make_plan(game: Record, player: int, census: Census, threatened: bool) -> Plan:
     me = game.players[player]
+    if me.script == Script.RAID and game.tick < RAID_TICK:
+        return Plan(np.full(3, NOTHING), False, False)  # so that the briefing is the whole truth
     soldier, towers, searching = int(me.soldier), me.script == Script.MEDIUM_TOWERS, False
     if me.script == Script.STRONG:
         soldier = _counter(game, me, census)
