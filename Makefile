@@ -4,7 +4,7 @@ PINNED := .venv/pinned
 VENDORED := static/vendor/socket.io.esm.min.js
 TOOLS := node_modules/.package-lock.json
 
-.PHONY: install run test test-deployment lint format texts browser dist bench-battlefield
+.PHONY: install run test test-deployment lint format texts lowest browser dist bench-battlefield
 .NOTPARALLEL:
 
 install: $(PINNED) $(BIN)/grounded $(VENDORED)
@@ -41,6 +41,12 @@ texts: install
 	for po in webapp/translations/*.po; do \
 		$(BIN)/pybabel -q update -N --ignore-obsolete --ignore-pot-creation-date -w 100 \
 			-i .venv/texts.pot -o $$po -l $$(basename $$po .po) || exit; done
+
+# Fails if the lower bounds in pyproject.toml cannot be met together, and else lists those versions.
+lowest: install
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --extra cluster --extra llm --resolution lowest-direct \
+		--no-annotate --no-header
 
 browser: install
 	@if [ -n "$$CHROMIUM" ] || command -v chromium || command -v chromium-browser \

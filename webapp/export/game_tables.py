@@ -155,7 +155,8 @@ GAMES = Table(
         Column(
             "late_decisions",
             "integer",
-            "Decisions that missed their deadline, and so gave no order.",
+            "Decisions that missed their deadline. The game waited for them or was interrupted; "
+            "in version 0.1 it went on with no order.",
             Game.late_decisions,
         ),
         Column(
@@ -168,7 +169,7 @@ GAMES = Table(
         Column(
             "executor_failed",
             "boolean",
-            "The game was interrupted because its executor gave no answers.",
+            "The game was interrupted because its executor failed to answer.",
             Game.executor_failed,
         ),
         Column("paused_seconds", "number", "Paused with the player there.", Game.paused_seconds),

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from game_server.live.events import Hold
+from webapp.core.texts import N_
 from webapp.play import history, messages, votes
 from webapp.play.cluster.roster import Progress
 from webapp.play.feed import Entry, Feed, Sender
@@ -88,7 +89,9 @@ class GameSession:
                 return  # a retry: the log acknowledges the first
             self._require_room()
             if self._commands >= messages.MAX_COMMANDS:
-                raise Refused("too_many", f"A game takes up to {messages.MAX_COMMANDS} commands.")
+                raise Refused(
+                    "too_many", N_("A game takes up to {n} commands.", n=messages.MAX_COMMANDS)
+                )
             self._rate_limit.spend()
             self._ids.add(("command", message.id))
             self._commands += 1
@@ -122,7 +125,9 @@ class GameSession:
             if ("order", message.id) in self._ids:
                 return
             if self._orders >= messages.MAX_ORDERS:
-                raise Refused("too_many", f"A game takes up to {messages.MAX_ORDERS} orders.")
+                raise Refused(
+                    "too_many", N_("A game takes up to {n} orders.", n=messages.MAX_ORDERS)
+                )
             self._orders += 1
             if message.id:
                 self._ids.add(("order", message.id))
@@ -255,9 +260,9 @@ class GameSession:
 
     def _require_room(self) -> None:
         if self.over or (self._ended and self.begun):
-            raise Refused("over", "This game is over.")
+            raise Refused("over", N_("This game is over."))
         if self._room is None:
-            raise Refused("queued", "Your game has not started yet. You are in the queue.")
+            raise Refused("queued", N_("Your game has not started yet. You are in the queue."))
 
     def _require_commander(self) -> None:
         if self.game.kind == GameKind.DEMONSTRATION:

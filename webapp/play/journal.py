@@ -114,8 +114,9 @@ class Journal:
     def _begin(self) -> None:
         held_back, self._held_back = self._held_back or [], None
         started = {"status": GameStatus.RUNNING, "started_at": now(), **self._provenance}
-        for report in (Begin(started), *held_back):
-            self._tell(report)
+        self._tell(Begin(started))
+        for save in held_back:
+            self._tell(save)
 
     def _submit(self, save: Save) -> None:
         if self._held_back is None:
@@ -187,8 +188,13 @@ class Journal:
         outcome = Outcome(event.outcome) if event.outcome else None
         reason = Reason(event.reason) if event.reason else None
         status = GameStatus.FINISHED if outcome else GameStatus.INTERRUPTED
-        changes = {"status": status, "outcome": outcome, "reason": reason, "finished_at": now()}
-        changes["executor_failed"] = event.executor_failed
+        changes = {
+            "status": status,
+            "outcome": outcome,
+            "reason": reason,
+            "finished_at": now(),
+            "executor_failed": event.executor_failed,
+        }
         result = None
         try:
             self._save_progress(event.tick, measures)

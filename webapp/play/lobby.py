@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from game_server.live.events import Hold
 from webapp.core.settings import Settings
+from webapp.core.texts import N_
 from webapp.play import history
 from webapp.play.cluster.roster import Progress, Roster
 from webapp.play.feed import Sender
@@ -30,11 +31,11 @@ log = logging.getLogger(__name__)
 UNBEGUN_SECONDS = 30  # to anyone. It loses nothing
 IDLE_FREE_SECONDS = 15  # to a participant, if it is a free game that has begun
 FREE_QUEUE = 2  # times the capacity, so that sockets are left for participants
-NOT_YOURS = "This game does not exist, or belongs to another browser."
+NOT_YOURS = N_("This game does not exist, or belongs to another browser.")
 RESTARTING = "The server is restarting."
 WAITING = "Your game is waiting. Join it again to begin."
 FULL = "The server is full. Try again in a moment."
-BROKEN = "This game cannot start. Please tell whoever runs this site."
+BROKEN = N_("This game cannot start. Please tell whoever runs this site.")
 
 
 class Elsewhere(Refused):
@@ -153,7 +154,7 @@ class Lobby:
 
     def discard(self, game_id: str) -> None:
         """Close this game without writing anything, as when its rows are being deleted."""
-        self._close(game_id, "not_yours", "This game was closed.")
+        self._close(game_id, "not_yours", N_("This game was closed."))
 
     def surrender(self, game_id: str) -> None:
         """Close a game that is no longer this server's. Joining again shows what became of it."""

@@ -58,9 +58,8 @@ def serve(connection: Connection, settings: Settings, check: Callable[[], None] 
         return
     gc.freeze()  # a full collection would otherwise walk all of torch and Numba while games wait
     # What no warm-up reached is compiled in some game's turn, which is slow but no hang.
-    event.register(
-        "numba:compile", _OnCompile(partial(supervisor.beat, supervisor.BUSY_CPU_SECONDS))
-    )
+    allow_for_it = _OnCompile(partial(supervisor.beat, supervisor.BUSY_CPU_SECONDS))
+    event.register("numba:compile", allow_for_it)  # type: ignore[no-untyped-call]
     say(protocol.Ready())
     Host(connection, settings, setups).run()
 
