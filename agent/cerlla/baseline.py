@@ -33,8 +33,9 @@ def encode(words: Sequence[str]) -> Tensor:
 
 
 class LanguageDQN(nn.Module):
-    """The sentence gates each object's features into a mark, for the layers that the world value
-    functions also use.
+    """The sentence scales and shifts each object's features, which give one number, its "mark".
+
+    A `Navigator`, as in the world value functions, then sees the marks in place of a goal.
     """
 
     def __init__(self) -> None:
@@ -91,7 +92,7 @@ def encode_texts(texts: Sequence[str]) -> Tensor:
     return torch.stack([encoded[text] for text in texts])
 
 
-class TaskLessons(nn.Module):
+class TaskProblem(nn.Module):
     """Episodes of the given tasks. An aim numbers a task and one of its wordings."""
 
     acting_head = 0

@@ -25,8 +25,8 @@ def compose(expression: Expression, basis: Values, attributes: Sequence[int]) ->
     return np.asarray(np.max(parts, axis=0) if expression.either else np.min(parts, axis=0))
 
 
-def prized(composed: Values, basis: Values) -> Flags:
-    """By goal: whether it is worth nearer what the maximum task gives it than the minimum."""
+def is_wanted(composed: Values, basis: Values) -> Flags:
+    """By goal: whether its composed value is nearer the maximum task's than the minimum task's."""
     return np.asarray(2 * composed.max(-1) > basis[MAXIMUM].max(-1) + basis[MINIMUM].max(-1))
 
 
@@ -58,10 +58,10 @@ class Skills:
         return act
 
     def valued_goals(self) -> Flags:
-        """(symbols, kinds): the goals that each symbol's learned values prize, over some rooms."""
+        """(symbols, kinds): the goals that each symbol's learned values want, over some rooms."""
         rooms = deal(np.random.default_rng(0), np.eye(len(KINDS), dtype=bool).repeat(4, axis=0))
         basis = self.values.of_every_goal(rooms)
-        votes = np.array([2 * prized(basis[each], basis) - 1 for each in self.attributes])
+        votes = np.array([2 * is_wanted(basis[each], basis) - 1 for each in self.attributes])
         return np.asarray(
             votes.reshape(len(votes), -1) @ np.eye(len(KINDS))[rooms["kinds"].ravel()] > 0
         )

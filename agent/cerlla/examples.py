@@ -17,7 +17,7 @@ class Example(NamedTuple):
 
 
 class Examples:
-    """Never changes, so a proposer may keep what it worked out from one."""
+    """Immutable, so a proposer can cache a model that it fitted to one."""
 
     def __init__(self, examples: Iterable[Example] = ()) -> None:
         self.all = tuple(examples)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from agent.cerlla.baseline import VOCABULARY, LanguageDQN
-from agent.cerlla.composition import Skills, Values, compose, prized
+from agent.cerlla.composition import Skills, Values, compose, is_wanted
 from agent.cerlla.expressions import Expression, spell
 from agent.cerlla.reading.readers import Reader, Reading, WordingReader
 from agent.cerlla.reading.screen import Screen
@@ -46,7 +46,7 @@ class CerllaExecutor:
                 continue
             decision["reading"] = self.describe(reading)
             composed = compose(reading.expression, basis[:, row], self.skills.attributes)
-            if not prized(composed, basis[:, row]).any():
+            if not is_wanted(composed, basis[:, row]).any():
                 decision["objection"] = Objection.UNSATISFIED
                 continue
             decision["action"] = composed.max(axis=0).argmax()

@@ -8,7 +8,7 @@ import numpy as np
 from agent.cerlla.composition import Skills
 from agent.cerlla.parsing import PARSER_STEPS, PASSES, ParserLearner
 from agent.cerlla.proposers import Proposer
-from agent.cerlla.scoring import CURVE_EPISODES, SOLVED, Exam, Rates, equivalent, readings
+from agent.cerlla.scoring import CURVE_EPISODES, SOLVED, Evaluation, Rates, equivalent, readings
 from agent.cerlla.values import WorldValues
 from game_server.babyai.reference import play_in_minigrid
 from game_server.babyai.tasks import EVERY_TASK, TASKS
@@ -50,13 +50,13 @@ class Experiment:
 
     def learn_with_curve(self, reader: Proposer) -> Curve:
         """`reader` is a second proposer, so that looking does not disturb the first's draws."""
-        curve, exam = Curve(), Exam(EVERY_TASK, CURVE_EPISODES, self._seed)
+        curve, evaluation = Curve(), Evaluation(EVERY_TASK, CURVE_EPISODES, self._seed)
 
         def look(at_once: bool = False) -> None:
             if at_once or self.learner.env_steps >= curve.steps[-1] + CURVE_STEPS:
                 read = readings(reader, self.learner.examples, EVERY_TASK)
                 curve.steps.append(self.learner.env_steps)
-                curve.rates.append(exam.of_expressions(self.skills, read).tolist())
+                curve.rates.append(evaluation.of_expressions(self.skills, read).tolist())
 
         look(at_once=True)
         self.learn(after_visit=look)
@@ -65,11 +65,11 @@ class Experiment:
 
     def score(self, tasks: Sequence[int], episodes: int) -> Score:
         read = readings(self._proposer, self.learner.examples, tasks)
-        rates = self.exam(tasks, episodes).of_expressions(self.skills, read)
+        rates = self.evaluation(tasks, episodes).of_expressions(self.skills, read)
         return Score.of(rates, equivalent(self.skills, read, tasks))
 
     def oracle(self, episodes: int) -> float:
-        return float(np.mean(self.exam(EVERY_TASK, episodes).of_oracle(self.skills)))
+        return float(np.mean(self.evaluation(EVERY_TASK, episodes).of_oracle(self.skills)))
 
-    def exam(self, tasks: Sequence[int], episodes: int) -> Exam:
-        return Exam(tasks, episodes, self._seed + 1, play_in_minigrid)
+    def evaluation(self, tasks: Sequence[int], episodes: int) -> Evaluation:
+        return Evaluation(tasks, episodes, self._seed + 1, play_in_minigrid)

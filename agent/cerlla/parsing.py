@@ -24,7 +24,7 @@ QUIET_PASSES = 3  # over all the tasks with nothing accepted, after which learni
 
 
 @dataclass
-class Standing:
+class TaskSearch:
     """One task's best expression so far. Every candidate, on every visit, plays the same rooms."""
 
     wanted: Flags
@@ -34,7 +34,7 @@ class Standing:
     tried: set[Expression] = field(default_factory=set)
 
     @classmethod
-    def dealt(cls, wanted: Flags, rng: np.random.Generator) -> "Standing":
+    def dealt(cls, wanted: Flags, rng: np.random.Generator) -> "TaskSearch":
         return cls(wanted, deal(rng, np.tile(wanted, (ROLLOUTS, 1))))
 
     def try_out(self, skills: Skills, candidate: Expression, stages: Sequence[int] = STAGES) -> int:
@@ -57,7 +57,7 @@ class Standing:
 
 
 class ParserLearner:
-    """Tasks only deal rooms and pay rewards here. The proposer sees just their instructions."""
+    """The proposer sees only instructions. A task's meaning only deals rooms and rewards."""
 
     def __init__(
         self, skills: Skills, proposer: Proposer, tasks: Sequence[Task], seed: int
@@ -65,8 +65,8 @@ class ParserLearner:
         self.examples, self.env_steps, self.visited = Examples(), 0, 0
         self._skills, self._proposer = skills, proposer
         self._rng = np.random.default_rng([seed, 1])
-        self._standings = [
-            (task.instruction, Standing.dealt(task.wanted, self._rng)) for task in tasks
+        self._searches = [
+            (task.instruction, TaskSearch.dealt(task.wanted, self._rng)) for task in tasks
         ]
 
     def visits(self, env_steps: int, passes: int) -> Iterator[None]:
@@ -74,9 +74,9 @@ class ParserLearner:
         quiet = 0
         for _ in range(passes):
             before = self.examples
-            for number in self._rng.permutation(len(self._standings)):
-                instruction, standing = self._standings[number]
-                if not self._visit(instruction, standing, env_steps):
+            for number in self._rng.permutation(len(self._searches)):
+                instruction, search = self._searches[number]
+                if not self._visit(instruction, search, env_steps):
                     return
                 self.visited += 1
                 yield
@@ -84,19 +84,19 @@ class ParserLearner:
             if quiet == QUIET_PASSES:
                 return
 
-    def _visit(self, instruction: str, standing: Standing, env_steps: int) -> bool:
+    def _visit(self, instruction: str, search: TaskSearch, env_steps: int) -> bool:
         """Returns False once the steps have run out."""
         for text in self._proposer.propose(instruction, self.examples)[:CANDIDATES]:
             candidate = parse(text)
-            if candidate is None or candidate in standing.tried:
+            if candidate is None or candidate in search.tried:
                 continue
             if self.env_steps + ROLLOUTS * MAX_STEPS > env_steps:
                 return False
-            self.env_steps += standing.try_out(self._skills, candidate)
-            if standing.best == candidate:
+            self.env_steps += search.try_out(self._skills, candidate)
+            if search.best == candidate:
                 self.examples = Examples(
                     Example(words, each.best)
-                    for words, each in self._standings
+                    for words, each in self._searches
                     if each.best is not None
                 )
         return True

@@ -26,7 +26,7 @@ _EPISODE = np.dtype([("room", ROOM), ("aim", np.int16)])
 _STEP = np.dtype([("before", ROOM), ("after", ROOM), ("aim", np.int16), ("action", np.int16)])
 
 
-class Lessons(Protocol):
+class Problem(Protocol):
     """What to learn. An aim is what the network is conditioned on: a goal, or a task's number."""
 
     acting_head: int
@@ -56,14 +56,14 @@ class Learner:
     def __init__(
         self,
         network: nn.Module,
-        lessons: Lessons,
+        problem: Problem,
         folder: Path,
         name: str,
         seed: int,
         **kept: nn.Module,
     ) -> None:
         """`kept` are saved and resumed with it."""
-        self._network, self._lessons = network, lessons
+        self._network, self._problem = network, problem
         self._target = copy.deepcopy(network).requires_grad_(False)
         self._optimiser = torch.optim.Adam(network.parameters(), fused=True)
         episodes, memory = _Records(ROOMS, _EPISODE), _Records(MEMORY_ROUNDS * ROOMS, _STEP)
@@ -86,13 +86,13 @@ class Learner:
 
     def _restart(self, rng: np.random.Generator, everywhere: bool) -> None:
         ended = np.flatnonzero(over(self._episodes["room"]) | everywhere)
-        rooms, aims = self._lessons.deal(rng, len(ended))
+        rooms, aims = self._problem.deal(rng, len(ended))
         self._episodes["room"][ended], self._episodes["aim"][ended] = rooms, aims
 
     @torch.no_grad()
     def _play(self, rng: np.random.Generator, exploration: float, record: NDArray[np.void]) -> None:
         rooms, aims = self._episodes["room"], self._episodes["aim"]
-        best = self._network(rooms, aims)[:, self._lessons.acting_head].numpy().argmax(axis=1)
+        best = self._network(rooms, aims)[:, self._problem.acting_head].numpy().argmax(axis=1)
         random = rng.integers(len(Action), size=ROOMS)
         actions = np.where(rng.random(ROOMS) < exploration, random, best)
         record["before"], record["aim"], record["action"] = rooms, aims, actions
@@ -100,7 +100,7 @@ class Learner:
         record["after"] = rooms
 
     def _learn(self, rng: np.random.Generator, steps: NDArray[np.void], rate: float) -> float:
-        aims = self._lessons.relabel(rng, steps["before"], steps["aim"])
+        aims = self._problem.relabel(rng, steps["before"], steps["aim"])
         targets = self._targets(steps["after"], aims)
         actions = torch.from_numpy(steps["action"].astype(np.int64))[:, None, None]
         for start in range(0, len(steps), BATCH):
@@ -117,4 +117,4 @@ class Learner:
         # The network cannot see the clock, so running out of steps is not an ending to it.
         goes_on = torch.from_numpy(after["picked"] == NOTHING)[:, None]
         future: Tensor = self._target(after, aims).amax(dim=2)
-        return torch.from_numpy(self._lessons.rewards(after, aims)) + DISCOUNT * goes_on * future
+        return torch.from_numpy(self._problem.rewards(after, aims)) + DISCOUNT * goes_on * future

@@ -45,7 +45,7 @@ def reproduce(weights: Path, out: Path, seed: int, episodes: int) -> dict[str, A
     for name, experiment, baseline, tasks in (*parts, ("held_out", half, dqn_half, held_out)):
         figures[name] = {
             "cerlla": asdict(experiment.score(tasks, episodes)),
-            "dqn": asdict(Score.of(experiment.exam(tasks, episodes).of_baseline(baseline))),
+            "dqn": asdict(Score.of(experiment.evaluation(tasks, episodes).of_baseline(baseline))),
             "parser_steps": experiment.learner.env_steps,
         }
     figures |= {"pretraining_steps": pretraining, "dqn_steps": records["dqn"]["samples"]}

@@ -22,8 +22,8 @@ TASKS_AT_ONCE = 9
 Rates = NDArray[np.float64]  # of success, for each task
 
 
-class Exam(NamedTuple):
-    """Its rooms owe nothing to those of training."""
+class Evaluation(NamedTuple):
+    """Fresh episodes of some tasks, dealt from a random stream that training never uses."""
 
     tasks: Sequence[int]
     episodes: int  # for each task

@@ -11,7 +11,7 @@ import torch
 from agent.cerlla.checkpoints import load_baseline, load_cerlla, save_cerlla, save_worded_baseline
 from agent.cerlla.composition import Skills
 from agent.cerlla.examples import Example, Examples
-from agent.cerlla.parsing import ROLLOUTS, Standing
+from agent.cerlla.parsing import ROLLOUTS, TaskSearch
 from agent.cerlla.proposers import CANDIDATES
 from agent.cerlla.reading.readers import WordingReader
 from agent.cerlla.reading.screen import Screen
@@ -28,8 +28,8 @@ SCREEN_UPDATES = 2500
 PASSES = 4
 PASS_UPDATES = 300  # of the tagger, before each pass over the tasks
 FINAL_UPDATES = 3000
-STAGES = (3, 12, ROLLOUTS)  # fewer than for the 162 tasks, which is quicker but plays more steps
-SETTLED = 1  # failures in 100 roll-outs that are put down to navigation, ending a task's search
+STAGES = (3, 12, ROLLOUTS)  # fewer early stops than in parsing.py: less CPU, but more steps
+SETTLED = 1  # a task's search ends at this many failures in 100, which navigation explains
 TEMPERATURE = 3  # flattens the tagger's chances, so that its candidates differ
 
 Report = Callable[[str], None]
@@ -101,12 +101,12 @@ class WordingLearner:
         self._skills, self._vocabulary, self._rng = skills, vocabulary, rng
         accepted = dict(examples.all)
         earlier = {task.wanted.tobytes(): accepted.get(task.instruction) for task in TASKS}
-        self._standings = []
+        self._searches = []
         for task in tasks:
-            standing = Standing.dealt(task.wanted, rng)
+            search = TaskSearch.dealt(task.wanted, rng)
             if (best := earlier.get(task.wanted.tobytes())) is not None:
-                standing.best, standing.failures = best, 0
-            self._standings.append((task, standing))
+                search.best, search.failures = best, 0
+            self._searches.append((task, search))
         plain = self.examples(plain=True)
         names = learn_names(vocabulary, plain)
         self.ambiguous = learn_names(vocabulary, plain, AMBIGUOUS_SHARE).keys() - names.keys()
@@ -114,23 +114,23 @@ class WordingLearner:
 
     @property
     def accepted(self) -> int:
-        return sum(standing.best is not None for _, standing in self._standings)
+        return sum(search.best is not None for _, search in self._searches)
 
     def examples(self, plain: bool = False) -> list[Example]:
         return [
-            Example(wording, standing.best)
-            for task, standing in self._standings
-            if standing.best is not None
+            Example(wording, search.best)
+            for task, search in self._searches
+            if search.best is not None
             for wording in (task.plain if plain else task.wordings)
         ]
 
     def visit_all(self) -> None:
         """For each task that is not settled, try the candidates for one of its wordings."""
-        for task, standing in self._standings:
-            if standing.failures <= SETTLED:
+        for task, search in self._searches:
+            if search.failures <= SETTLED:
                 continue
             words = self._vocabulary.words(task.wordings[self._rng.integers(len(task.wordings))])
             proposed = (each.expression for each in self.tagger.candidates(words, TEMPERATURE))
-            for candidate in [e for e in proposed if e not in standing.tried][:CANDIDATES]:
-                if standing.failures > SETTLED:
-                    self.env_steps += standing.try_out(self._skills, candidate, STAGES)
+            for candidate in [e for e in proposed if e not in search.tried][:CANDIDATES]:
+                if search.failures > SETTLED:
+                    self.env_steps += search.try_out(self._skills, candidate, STAGES)

@@ -7,14 +7,14 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from agent.cerlla.baseline import LanguageDQN, TaskLessons
+from agent.cerlla.baseline import LanguageDQN, TaskProblem
 from agent.cerlla.checkpoints import save_baseline, save_cerlla
 from agent.cerlla.composition import Skills
 from agent.cerlla.parsing import PARSER_STEPS, PASSES, ParserLearner
 from agent.cerlla.proposers.alignment import AlignmentProposer
 from agent.cerlla.qlearning import ROOMS, Learner
-from agent.cerlla.scoring import CURVE_EPISODES, Exam
-from agent.cerlla.values import GoalLessons, WorldValues
+from agent.cerlla.scoring import CURVE_EPISODES, Evaluation
+from agent.cerlla.values import GoalProblem, WorldValues
 from agent.training.options import TrainingError
 from game_server.babyai.tasks import EVERY_TASK, TASKS, split_tasks
 
@@ -44,7 +44,7 @@ def train(folder: Path, steps: int, seed: int) -> list[Path]:
 
 def _train_cerlla(path: Path, steps: int, seed: int, record: Mapping[str, object]) -> None:
     values = WorldValues()
-    learner = Learner(values, GoalLessons(), path.parent, path.stem, seed)
+    learner = Learner(values, GoalProblem(), path.parent, path.stem, seed)
     for loss in learner.rounds(steps):
         learner.run.log(loss=loss)
     started = time.process_time()
@@ -73,15 +73,15 @@ def _train_baseline(
     path: Path, tasks: Sequence[int], steps: int, seed: int, record: Mapping[str, object]
 ) -> None:
     network, curve = LanguageDQN(), _Curve()
-    lessons = TaskLessons(network, tasks, seed)
-    learner = Learner(lessons, lessons, path.parent, path.stem, seed, curve=curve)
-    exam, rounds = Exam(EVERY_TASK, CURVE_EPISODES, seed), steps // ROOMS
+    problem = TaskProblem(network, tasks, seed)
+    learner = Learner(problem, problem, path.parent, path.stem, seed, curve=curve)
+    evaluation, rounds = Evaluation(EVERY_TASK, CURVE_EPISODES, seed), steps // ROOMS
     due = {rounds * (point + 1) // CURVE_POINTS * ROOMS: point for point in range(CURVE_POINTS)}
     for loss in learner.rounds(steps):
         learner.run.log(loss=loss)
         if (point := due.get(learner.run.samples)) is not None:
             curve.steps[point] = learner.run.samples
-            curve.rates[point] = torch.from_numpy(exam.of_baseline(network))
+            curve.rates[point] = torch.from_numpy(evaluation.of_baseline(network))
     facts = {
         "samples": learner.run.samples,
         "cpu_seconds": round(learner.run.cpu_seconds),

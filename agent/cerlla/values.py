@@ -58,13 +58,13 @@ class WorldValues(nn.Module):
         return torch.unflatten(values, 0, (-1, OBJECTS)).permute(2, 0, 1, 3).numpy()
 
 
-class GoalLessons:
+class GoalProblem:
     """Pre-training. Any step teaches every basis task, about any goal in its room."""
 
     acting_head = MAXIMUM
 
     def deal(self, rng: np.random.Generator, count: int) -> tuple[Rooms, Integers]:
-        # A random set of wanted kinds gives every mix of objects, and owes nothing to the tasks.
+        # A random set of wanted kinds gives every mix of objects, without using the 162 tasks.
         ranks = rng.random((count, len(KINDS))).argsort(axis=1)
         rooms = deal(rng, ranks < rng.integers(1, len(KINDS), size=(count, 1)))
         return rooms, _any_goal(rng, rooms)

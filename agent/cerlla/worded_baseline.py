@@ -28,14 +28,14 @@ ROOMS_PER_TASK = 200  # dealt at most, in search of a kind that has not been pic
 
 
 class WordedDQN(nn.Module):
-    """As in `LanguageDQN`, the sentence gates each object's features into a mark."""
+    """As in `LanguageDQN`, the sentence gives each object a mark for the navigator."""
 
     def __init__(self, screen: Screen) -> None:
         super().__init__()
         self.screen = screen
         self.reader = _Reader(screen)
         self.navigator = Navigator(1)
-        self.marks = nn.Buffer(torch.zeros(2))  # that the navigator knows: unwanted, wanted
+        self.marks = nn.Buffer(torch.zeros(2))  # of an unwanted object, and of a wanted one
 
     @torch.no_grad()
     def continue_from(self, network: "LanguageDQN | WordedDQN") -> None:
@@ -58,7 +58,7 @@ class WordedDQN(nn.Module):
         return self._seek(torch.stack([read[text] for text in texts]))
 
     def explore(self, wanted: Flags, rng: np.random.Generator) -> tuple[NDArray[np.float32], int]:
-        """Pick up each kind once in each task's rooms. `wanted` only deals them and pays.
+        """Pick up each kind once in each task's rooms. `wanted` only deals and rewards.
 
         Returns (tasks, kinds) of 1 where rewarded, 0 where not and NaN if untried; and the steps.
         """

@@ -1,1 +1,1 @@
-"""Measuring executors: commanders, win rates and the paper's build test."""
+"""Measuring executors: win rates, obedience and the paper's tables."""

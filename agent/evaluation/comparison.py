@@ -62,7 +62,7 @@ class Comparison:
         for name, other in self._executors.items():
             if name == self._playing:
                 continue
-            # One that remembers must see the hand-overs too, or a repeated command is not new.
+            # A stateful one must see hand-overs too, or it takes a repeated command for old.
             asked = list(range(len(games))) if isinstance(other, StatefulBatch) else rows
             if asked:
                 ids, texts = [games[row] for row in asked], [commands[row] for row in asked]
@@ -95,7 +95,7 @@ def _acts(orders: Records) -> Flags:
 
 
 def same_orders(first: Records, second: Records) -> Flags:
-    """The same kind, to the same units, with the same values of what that kind of order reads."""
+    """Whether orders agree in kind, in units, and in the fields that this kind of order uses."""
     same = (first["kind"] == second["kind"]) & (_selection(first) == _selection(second)).all(1)
     for field, kinds in _READ_BY.items():
         same &= (first[field] == second[field]) | ~np.isin(first["kind"], kinds)

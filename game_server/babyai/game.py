@@ -32,7 +32,7 @@ DECISION = np.dtype(
         ("action", np.int8),  # an Action, or NOTHING
         ("objection", np.int8),
         ("reading", "U200"),  # the instruction as understood, in words; empty if there are none
-        ("unreadable", "U80"),  # those words
+        ("unreadable", "U80"),  # the words behind an UNREADABLE objection
         ("values", np.float32, (FLOOR, FLOOR)),  # [y - 1, x - 1]: the value of standing there
     ]
 )
@@ -73,9 +73,9 @@ class GivenAction:
 
 
 class PickUp:
-    """With a target, the game is one episode. Without, each instruction after one starts another.
+    """A study's game has a target, and is one episode. Free play has none, and many episodes.
 
-    Only the latter shows the executor's reading, values and objections. In a study they would
+    Only free play shows the executor's reading, values and objections. In a study they would
     tell which executor it is, so there an objection is only a step spent standing still. The
     exception is UNREADABLE, which a study must raise alike for all its executors.
 
@@ -99,7 +99,7 @@ class PickUp:
         self._rests_from = 0
         self._objection = Objection.NONE
         self._unreadable = ""
-        self._poses: set[tuple[int, ...]] = set()  # left under the present instruction
+        self._poses: set[tuple[int, ...]] = set()  # visited under the present instruction
         self._looped = False
         self._reading = ""
         self._values: list[list[float | None]] | None = None

@@ -43,7 +43,7 @@ class MinigridRoom(MiniGridEnv):
         )
 
     def gen_obs(self) -> None:
-        """The agents see the whole room, so Minigrid's partial view, most of its time, is cut."""
+        """Skip Minigrid's partial view: it takes most of a step's time, and no agent uses it."""
 
     def _gen_grid(self, width: int, height: int) -> None:
         x, y, self.agent_dir, _, _, kinds, xs, ys = self._dealt
@@ -57,7 +57,7 @@ class MinigridRoom(MiniGridEnv):
 
 @cache
 def _environment(row: int) -> MinigridRoom:
-    """Making one takes far longer than an episode."""
+    """Cached, since making an environment takes far longer than playing an episode."""
     return MinigridRoom()
 
 

@@ -65,7 +65,7 @@ def deal(rng: np.random.Generator, wanted: Flags) -> Rooms:
 
 
 def step(rooms: Rooms, actions: Integers) -> None:
-    """Play one action in each room. Picking up thin air only costs the step."""
+    """Play one action in each room. Picking up from an empty cell only costs the step."""
     x, y = rooms["x"] + DX[rooms["heading"]], rooms["y"] + DY[rooms["heading"]]
     ahead = (rooms["xs"] == x[:, None]) & (rooms["ys"] == y[:, None])
     blocked = ahead.any(axis=1)

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 MAX_DEADLINE_SECONDS = 300
 MAX_REPLY_LENGTH = 500
-NOTHING_ASKED = ""  # a command in force, unlike autopilot, but one with nothing to do
+NOTHING_ASKED = ""  # a command that asks for nothing; None would mean autopilot
 
 
 @dataclass(frozen=True, eq=False)

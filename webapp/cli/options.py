@@ -19,7 +19,7 @@ COMMAND_LINE = "command line"  # the actor in the audit log
 
 
 def storage_options(function: F) -> F:
-    """Adds the parameters `data` and `database`, and makes a failing database one line."""
+    """Adds the parameters `data` and `database`, and reports a database error in one line."""
 
     @wraps(function)
     def guarded(*arguments: object, **options: object) -> None:
@@ -56,6 +56,6 @@ def existing_database(settings: Settings) -> Database:
 
 
 def require_database(settings: Settings) -> None:
-    """For commands that would do nothing useful with a mistyped, empty data folder."""
+    """Refuse a data folder with no database, which usually means a mistyped path."""
     if settings.database_url.startswith("sqlite") and not settings.database_file.exists():
         raise Refusal(f"{settings.data} holds no database; give the --data of `grounded serve`")

@@ -8,13 +8,16 @@ from webapp.core.files import flush, write_whole
 
 
 def copy_in(folder: Path, sha256: str) -> Path:
-    """Where the copy with this hash is, or would be if it were a checkpoint."""
+    """The executor file with this hash if there is one, else the path for such a checkpoint."""
     executor_file = folder / f"{sha256}.toml"
     return executor_file if executor_file.exists() else folder / f"{sha256}.safetensors"
 
 
 def store_checkpoint(folder: Path, source: Path) -> Path:
-    """An executor file is frozen, and brings its carrier's checkpoint. Raises ExecutorError."""
+    """Copy a checkpoint, or an executor file and the checkpoint that carries out its commands.
+
+    Raises ExecutorError.
+    """
     if not registry.is_executor_file(source):
         return _store(folder, source.read_bytes(), ".safetensors")
     store_checkpoint(folder, registry.carrier_path(source))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def keep_private(path: Path) -> None:
-    """Leaves alone what is missing, someone else's, or shared on purpose, as /tmp is."""
+    """Remove group and other access. Skips a missing path, another user's, and sticky folders."""
     with suppress(OSError):
         mode = path.stat().st_mode
         if mode & 0o077 and not mode & stat.S_ISVTX:
@@ -16,7 +16,7 @@ def keep_private(path: Path) -> None:
 
 
 def flush(path: Path) -> None:
-    """Of a file, its content. Of a folder, the names in it."""
+    """fsync a file's content, or a folder's list of names."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -25,7 +25,7 @@ def flush(path: Path) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """A reader, a full disk or a power cut leaves the old file or the new, never a part."""
+    """Write atomically: even after a full disk or a power cut, the file is the old or the new."""
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as scratch:
         unfinished = Path(scratch, path.name)
         unfinished.touch(mode=0o600)

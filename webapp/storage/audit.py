@@ -6,5 +6,5 @@ from webapp.storage.models import AuditEntry
 
 
 def record(session: Session, actor: str, action: str, study: str | None, detail: str) -> None:
-    """Call inside the transaction that does the deed. `study` is a slug."""
+    """Call inside the transaction that makes the change. `study` is a slug."""
     session.add(AuditEntry(actor=actor, action=action, study=study, detail=detail))

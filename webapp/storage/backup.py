@@ -56,7 +56,7 @@ def take_safety_copy(settings: Settings, occasion: str) -> Path:
 
 
 def snapshot(source: Path, target: Path) -> None:
-    """One moment of a database, without its deleted rows. Writers carry on."""
+    """Copy a database consistently, leaving out deleted rows, and without blocking writers."""
     target.touch(mode=0o600)
     with closing(sqlite3.connect(source)) as connection:
         connection.execute("VACUUM INTO ?", [str(target)])

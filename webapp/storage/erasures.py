@@ -35,7 +35,7 @@ _BATCH = 500
 
 
 def erase_rows(database: Database, table: Table, ids: Iterable[str], actor: str) -> None:
-    """Delete these rows and all that hang from them, here and in every backup once it is used."""
+    """Delete these rows and their dependants, and list them so that a restore deletes them too."""
     erased = {(table, row) for row in ids}
     with database.write() as session:
         _delete(session, erased, actor)
@@ -58,7 +58,7 @@ def apply_erasures(database: Database, settings: Settings) -> None:
 
 
 def logged_erasures(database: Database) -> set[Erasure]:
-    """Releases that kept no list still logged each erasure."""
+    """The erasures in the audit log, which is the only record that the first release kept."""
     with database.read() as session:
         details = session.scalars(select(AuditEntry.detail).filter_by(action="erase"))
         return {("participants", detail.partition(" ")[0]) for detail in details}
@@ -72,7 +72,7 @@ def start_list(settings: Settings) -> set[Erasure]:
 
 
 def are_related(one: Path, other: Path) -> bool:
-    """Of two lists. A new folder at the old address knows nothing of the old one's erasures."""
+    """Whether two lists share a folder id. A new data folder at the same path has another id."""
     return bool(_folder_ids(one) & _folder_ids(other))
 
 
@@ -90,7 +90,7 @@ def origin_list(backup: Settings) -> Path | None:
 
 
 def read_list(path: Path) -> set[Erasure]:
-    """A line that a crash cut short matches no row."""
+    """The list's entries. A line that a crash cut short is harmless, since it matches no row."""
     text = path.read_text("utf-8-sig", "replace")
     if text.strip() and HEADING not in text:
         raise Refusal(f"{path} is not a list of erasures; that is a data folder's erasures.txt")
@@ -108,7 +108,7 @@ def add_to_list(path: Path, erased: Collection[Erasure]) -> None:
 
 
 def _pass_on(database: Database, erased: Collection[Erasure]) -> None:
-    """Copies inside the data folder lose the rows now. Other backups within reach get the list."""
+    """Erase the rows from the safety copies now, and add them to each reachable backup's list."""
     if database.data:
         for folder in Settings(data=database.data).safety_copies.glob("*"):
             _erase_in_copy(Settings(data=folder), erased)

@@ -1,4 +1,4 @@
-"""The tables. Deleting a participant or a game deletes every row that hangs from it."""
+"""The tables. Deleting a participant or a game deletes every row that refers to it."""
 
 from datetime import datetime
 from typing import Any
@@ -102,9 +102,9 @@ class Game(Base):
     opponent: Mapped[str]
     seed: Mapped[int] = mapped_column(BigInteger)
     pace: Mapped[Pace]
-    autopilot_limit: Mapped[float | None]  # the share of its time that may be on it; None for any
+    autopilot_limit: Mapped[float | None]  # largest share of time on autopilot; None for any
     read_back: Mapped[bool | None] = mapped_column(default=True)  # whether readings are shown
-    reaction_seconds: Mapped[float] = mapped_column(default=0.0)  # it waits after each command
+    reaction_seconds: Mapped[float] = mapped_column(default=0.0)  # pause after each command
     replies: Mapped[bool] = mapped_column(default=False)  # shown in a study; free play always does
     # Its study has an executor that may know words which the networks do not.
     any_words: Mapped[bool] = mapped_column(default=False)
@@ -124,7 +124,7 @@ class Game(Base):
     decisions: Mapped[int] = mapped_column(default=0)
     late_decisions: Mapped[int] = mapped_column(default=0)
     overruns: Mapped[int] = mapped_column(default=0)  # answers later than the reaction time
-    executor_failed: Mapped[bool] = mapped_column(default=False)  # and so it was interrupted
+    executor_failed: Mapped[bool] = mapped_column(default=False)  # which interrupted the game
     inference_ms: Mapped[float | None]  # mean over decisions
     paused_seconds: Mapped[float] = mapped_column(default=0.0)
     absences: Mapped[int] = mapped_column(default=0)  # hidden tabs and lost connections
@@ -346,7 +346,7 @@ class Server(Base):
     __tablename__ = "servers"
 
     name: Mapped[str] = mapped_column(primary_key=True)  # as in games.server
-    beat: Mapped[int] = mapped_column(BigInteger)  # changes for as long as it lives
+    beat: Mapped[int] = mapped_column(BigInteger)  # heartbeat: changes while the server runs
     rooms: Mapped[dict[str, Any]]  # how its running games are doing, by id
 
 

@@ -36,7 +36,7 @@ def restore(backup: Settings, target: Settings, lists: list[Path], actor: str) -
         ):
             if target.database_file.exists():
                 erased |= _logged_in(target)
-            # Made ready apart, so that a failure leaves the target as it was.
+            # Prepared in a scratch folder, so that a failure leaves the target as it was.
             ready = Settings(data=Path(scratch))
             snapshot(backup.database_file, ready.database_file)
             erasures.add_to_list(ready.erasures, erased)
@@ -65,7 +65,7 @@ def _logged_in(target: Settings) -> set[erasures.Erasure]:
         try:
             return erasures.logged_erasures(database)
         except DBAPIError:
-            return set()  # it cannot be set aside either, which stops the restore
+            return set()  # a damaged database: `_set_aside` will refuse it next
 
 
 def _set_aside(target: Settings) -> Path:

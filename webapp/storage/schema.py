@@ -56,9 +56,9 @@ def open_database(url: str, settings: Settings | None = None) -> Database:
 
 
 def _make_private(file: Path) -> None:
-    """SQLite gives its -wal and -shm files the mode of this one."""
+    """Create the file private, since SQLite copies its mode to the -wal and -shm files."""
     if not file.exists():  # closing a file that is in use would drop this process's locks on it
-        with suppress(OSError):  # SQLite names the cause
+        with suppress(OSError):  # opening the database will report the cause
             file.touch(mode=0o600)
     for suffix in ("", "-wal", "-shm"):
         keep_private(Path(f"{file}{suffix}"))
@@ -84,13 +84,14 @@ def _migrate(database: Database, settings: Settings | None) -> None:
     try:
         _upgrade(database, config)
     except Exception:
-        if copy:  # nothing changed, and a service that keeps restarting would fill the disk
+        # The migration was rolled back. A copy for each failed start would fill the disk.
+        if copy:
             shutil.rmtree(copy)
         raise
 
 
 def _upgrade(database: Database, config: Config) -> None:
-    """SQLite alters a table by dropping it for a copy, which must not cascade to other rows."""
+    """Migrate with foreign keys off: SQLite alters a table by dropping it, which would cascade."""
 
     def without_cascades(connection: sqlite3.Connection, _record: object) -> None:
         if database.is_sqlite:

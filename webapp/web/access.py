@@ -1,4 +1,4 @@
-"""Who may see the dashboard. A login is a row, so that signing out ends it for every copy."""
+"""Who may see the dashboard. A login is a row, so signing out also voids copied cookies."""
 
 import hashlib
 import secrets
@@ -40,7 +40,7 @@ def init_access(app: Flask) -> None:
 
 
 def start_login(name: str, unsent_form: dict[str, Any] | None = None) -> None:
-    """In place of any that this browser had."""
+    """Sign this browser in, ending any login that it had."""
     _end_login(None, current_user)
     token = secrets.token_urlsafe(32)
     login = Login(token_hash=_hash(token), admin=name, unsent=unsent_form)
@@ -91,12 +91,12 @@ def _end_login(_app: object, user: Researcher) -> None:
 
 
 def _sign_in_first() -> ResponseReturnValue:
-    """On a 307 the browser sends the form on, so nothing is stored for a stranger."""
+    """A 307 makes the browser repeat its POST there, so nothing is stored before a sign-in."""
     return redirect(url_for("login.page", next=unsent_forms.form_page()), 307)
 
 
 def _form_of_an_earlier_session(_error: CSRFError) -> ResponseReturnValue:
-    """It is only shown again, never acted on, and only if it came from a page of ours."""
+    """Refill a form whose CSRF token is stale, if it came from our page. It is never acted on."""
     if not unsent_forms.is_from_our_page():
         return unsent_forms.refusal()
     if not current_user.is_authenticated:

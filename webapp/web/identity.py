@@ -24,7 +24,7 @@ def free_play_owner() -> str:
 
 
 def signed_by_browser(text: str) -> str:
-    """Stored, it recognises the same text from this browser, and tells nobody else anything."""
+    """An HMAC of the text, keyed by this browser's token. Only that cookie can reproduce it."""
     return hmac.new(_token().encode(), text.encode(), "sha256").hexdigest()
 
 

@@ -13,7 +13,7 @@ from agent.cerlla.proposers import CANDIDATES, ProposerError
 from agent.cerlla.proposers.prompt import conversation
 
 REQUEST = "Answer with the expression alone."
-TEMPERATURE = 1.5  # a small model is sure of wrong answers, and ten alike would waste the visit
+TEMPERATURE = 1.5  # small models are overconfident, and would repeat one candidate ten times
 
 _LITERALS = [f"{sign}Symbol_{number}" for number in range(SYMBOLS) for sign in ("", "~")]
 # Every task can be written with two symbols.

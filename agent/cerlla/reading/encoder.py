@@ -13,7 +13,7 @@ from agent.training.run import descend, ramp
 WIDTH = 64
 BATCH = 64
 LEARNING_RATE = 4e-3
-# In training a word sometimes shows only its pretrained vector, or nothing, as a new word would.
+# Word dropout, to prepare for new words: the chance of only a pretrained vector, and of none.
 AS_UNTRAINED, AS_UNKNOWN = 0.12, 0.01
 
 

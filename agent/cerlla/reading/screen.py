@@ -52,7 +52,7 @@ class Screen(nn.Module):
         """In each sentence, square brackets mark the words that the game lacks, if any."""
         sentences, labels = [], []
         for text in marked:
-            # A final word keeps the commas before a bracket, which would be trimmed as an ending.
+            # `words` trims trailing commas, so a dummy "x" is added to each part and cut off.
             parts = [self.vocabulary.words(f"{p} x")[:-1] for p in re.split(r"[\[\]]", text)]
             sentences.append(self.vocabulary.numbers([word for part in parts for word in part]))
             labels.append([at % 2 for at, part in enumerate(parts) for _ in part])

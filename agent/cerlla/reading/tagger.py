@@ -91,7 +91,7 @@ class Tagger(nn.Module):
         return sorted(merged, key=lambda each: (-each.chance, length(each.expression)))
 
     def learn(self, examples: Iterable[Example], updates: int, rng: np.random.Generator) -> None:
-        """An expression does not say which words made it, so any tagging that agrees will do."""
+        """Maximise the total chance of the taggings that agree with the accepted expression."""
         sentences, agreeing = [], []
         for instruction, expression in examples:
             numbers, places, symbols = self._prepare(self._words(instruction))

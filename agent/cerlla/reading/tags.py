@@ -51,7 +51,7 @@ def _join_flat(either: bool, parts: Sequence[Expression]) -> Expression:
 
 
 def truth(expression: Expression, cases: Sequence[int]) -> int:
-    """The cases that satisfy it, as bits. `cases` has those of each symbol; high bits are junk."""
+    """The cases that satisfy it, as bits. `cases[s]` has symbol s's. Mask the high bits."""
     if isinstance(expression, int):
         return cases[expression]
     if isinstance(expression, Not):

@@ -17,7 +17,7 @@ class Check(NamedTuple):
     done: Test
 
 
-def _keeps_house(trace: Trace, clause: Clause) -> bool:
+def _keeps_mining(trace: Trace, clause: Clause) -> bool:
     idle = Clause(Verb.MINE, who=Who.IDLE, who_type=UnitType.PEASANT)
     return not directing.needs_mining(trace, idle) or directing.mined(trace, idle)
 
@@ -34,9 +34,9 @@ CHECKS = {
     Verb.RETREAT: Check(20, directing.needs_retreat, directing.retreated),
     Verb.STOP: Check(8, directing.needs_stop, directing.stopped),
     Verb.NO_ATTACK: Check(8, directing.needs_truce, directing.kept_truce),
-    # Breaking these two is doing what was not asked, which every trace is checked for.
-    Verb.NO_MAKE: Check(15, making.could_make, _keeps_house),
-    Verb.CHAT: Check(15, lambda start, clause: True, _keeps_house),
+    # `fault` checks every trace for unasked work, which is the only way to disobey these two.
+    Verb.NO_MAKE: Check(15, making.could_make, _keeps_mining),
+    Verb.CHAT: Check(15, lambda start, clause: True, _keeps_mining),
 }
 
 

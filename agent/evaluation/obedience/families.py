@@ -54,7 +54,7 @@ def draw_plain(family: str, rng: Random, owned: Sequence[UnitType]) -> Meaning:
 
 
 def _is_plain(clause: Clause) -> bool:
-    """What is left out here belongs to a family of plans."""
+    """Whether the one-part checks can judge it. Any other clause belongs to a family of plans."""
     farthest = Place.CENTRE if clause.verb == Verb.MOVE else Place.MINE
     return (
         clause.count <= (MOST_BUILDINGS if clause.verb == Verb.BUILD else SMALL_COUNT)

@@ -57,7 +57,7 @@ def built(trace: Trace, clause: Clause) -> bool:
 
 
 def sited(trace: Trace, site: Point, place: Place) -> bool:
-    """A side means that side of the hall; a corner, that corner of the map."""
+    """Whether a site is in the place. A side is relative to the hall, a corner to the map."""
     (x, y), (east, south) = site, heading(place)
     if (east and south) or place == Place.CENTRE:
         return bool(in_region(x, y, place))

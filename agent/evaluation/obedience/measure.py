@@ -70,7 +70,7 @@ def _passes(executor: Executor, trials: Sequence[Trial]) -> int:
 
 
 def _read_as_unknown(executor: Executor, trial: Trial) -> bool:
-    """Whether a network took the line for small talk, or more of its parts for unknown than are."""
+    """Whether a network reads more parts as unknown or as small talk than are truly unknown."""
     if not isinstance(executor, NeuralExecutor):
         return False
     verbs = by_name(executor.reader.embed([trial.text]).numpy(force=True))["verb"]

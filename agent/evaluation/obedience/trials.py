@@ -27,8 +27,8 @@ SOURCE_GAMES = 600  # at most; three for each trial of a family
 DRAWS = 300  # states tried for one plain command before it is given up
 PLAN_DRAWS, STATES_FOR_A_PLAN = 60, 6
 ROUNDS = 12  # of replacing the trials that prove infeasible
-RUNS = (70, 200)  # decisions: a plan that the first leaves unfinished gets the second
-PACE, MARGIN = 1.3, 14  # a plan is allowed the script's time, times the one, plus the other
+RUNS = (70, 200)  # decisions for the scripted executor's first try at a plan, and its second
+PACE, MARGIN = 1.3, 14  # a plan is allowed PACE * the scripted executor's decisions + MARGIN
 AUTOPILOT_STEPS = 20  # more are allowed after a hand-over
 
 
@@ -151,7 +151,10 @@ def _try_plain(trials: list[Trial]) -> list[tuple[Trial, str | None]]:
 
 
 def _try_plans(trials: list[Trial]) -> list[tuple[Trial, str | None]]:
-    """Each trial with the time that it allows. The script cannot take over, and is excused."""
+    """Each trial with its time limit and the scripted executor's fault.
+
+    That executor has no autopilot, so failing to play on after a hand-over is not counted.
+    """
     results: dict[int, tuple[Trial, str | None]] = {}
     pending = list(range(len(trials)))
     for run in RUNS:

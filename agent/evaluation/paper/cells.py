@@ -25,7 +25,7 @@ class Cell(NamedTuple):
 
 
 class Cells:
-    """A file's name holds all that its number rests on, so a folder can serve several runs."""
+    """A file is named by every input of its number, so a folder can serve several runs."""
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from agent.cerlla.composition import compose
 from agent.cerlla.expressions import Not, joined, length, parse, spell
-from agent.cerlla.scoring import Exam
+from agent.cerlla.scoring import Evaluation
 from agent.cerlla.values import BASIS, DISCOUNT, extended_reward, task_reward
 from game_server.babyai.rooms import NOTHING
 from game_server.babyai.tasks import EVERY_TASK, KINDS, TASKS
@@ -42,7 +42,7 @@ def test_only_a_pick_up_is_paid():
 
 
 def test_the_shipped_values_solve_the_tasks_when_composed(skills):
-    assert Exam(EVERY_TASK, 20, 7).of_oracle(skills).mean() >= 0.98
+    assert Evaluation(EVERY_TASK, 20, 7).of_oracle(skills).mean() >= 0.98
 
 
 def test_and_binds_tighter_than_or_and_order_makes_no_difference():

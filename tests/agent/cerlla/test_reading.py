@@ -15,7 +15,7 @@ from agent.cerlla.reading import tagger
 from agent.cerlla.reading.tags import TAGS, assemble, taggings, truth
 from agent.cerlla.reading.vectors import from_vocabulary
 from agent.cerlla.reading.vocabulary import english
-from agent.cerlla.scoring import Exam
+from agent.cerlla.scoring import Evaluation
 from agent.cerlla.wording.held_out import cases, score
 from agent.cerlla.wording.training_set import draw
 from agent.policy.registry import checkpoint_path
@@ -100,7 +100,7 @@ def test_any_text_gets_an_action_or_an_objection(cerlla, dqn, text):
 
 def test_both_executors_still_do_the_162_tasks(cerlla, dqn):
     assert [t.instruction for t in TASKS if (cerlla.accepts(t.instruction) != t.wanted).any()] == []
-    assert Exam(EVERY_TASK, 10, 7).of_baseline(dqn.network).mean() >= 0.98
+    assert Evaluation(EVERY_TASK, 10, 7).of_baseline(dqn.network).mean() >= 0.98
 
 
 def test_a_study_raises_the_same_notice_whatever_the_executors_own_screen(cerlla, dqn):

@@ -29,7 +29,7 @@ from agent.language.meaning import Clause, Condition, Place, Verb, When
 from game_server.minirts.rules import DAMAGE, NOTHING, OrderKind, UnitType
 
 IN_THE_WAY = 7  # cells from an attacker within which a fighter may be dealt with first
-CROWD = 2.5  # cells by which a group may stand round a spot
+CROWD = 2.5  # cells of slack around a destination, since a group cannot all stand on it
 STROLL = 8  # cells beyond a group's edge that its units may walk to gather or spread
 TOGETHER, APART = 3.5, 1.0  # cells: the radius of a tight group, and how much a loose one has grown
 HOMEWARD = (Verb.RETREAT, Verb.DEFEND, Verb.NO_ATTACK)

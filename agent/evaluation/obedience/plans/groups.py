@@ -64,7 +64,7 @@ def direct(
     prevented = ~complying & (directions.unable(timeline, course) | (left < soon))
     builders &= ~complying
 
-    group = _first_comers(timeline, pool, reserved | builders, opens)
+    group = _first_available(timeline, pool, reserved | builders, opens)
     enough = True
     if share := _share(timeline, clause, pool, reserved | builders, moment):
         choice, least, most = share
@@ -84,7 +84,7 @@ def direct(
         course.obeyed = NEVER
 
 
-def _first_comers(timeline: Timeline, pool: Flags, busy: Flags, opens: int) -> Flags:
+def _first_available(timeline: Timeline, pool: Flags, busy: Flags, opens: int) -> Flags:
     """The units that are free when the part opens; with none, the first few to be made."""
     free = pool & ~busy & (timeline.gone > opens)
     present: Flags = free & timeline.present[opens]
@@ -141,7 +141,7 @@ def _likeliest(
     reserved: Flags,
     count: int,
 ) -> Flags:
-    """That many, first those whose order is least likely to have been meant for another part."""
+    """`count` of the candidates, preferring units whose order fits no other part."""
     doubt = np.full(len(candidates), 4.0 * NEVER)
     pointed = [c for c in plan if c.verb in (Verb.MOVE, Verb.SCOUT) and not directions.roams(c)]
     for at in course.fitting:

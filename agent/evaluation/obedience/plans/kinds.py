@@ -56,7 +56,7 @@ def _is_fair(plan: Meaning, special: Verb | None = None, held_out: bool = False)
 
 
 def _having(test: Test, special: Verb | None = None, held_out: bool = False) -> Draw:
-    """The length is drawn first, or long plans would crowd out the rest by holding more."""
+    """Draws plans that pass `test`. The length comes first, since long plans pass more often."""
 
     def draw(rng: Random) -> Meaning:
         while True:

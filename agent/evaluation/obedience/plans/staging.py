@@ -48,8 +48,8 @@ from game_server.minirts.units import add_unit, end_order, find, is_free
 LATEST_START = 130 * DECISION_TICKS  # so that a long plan ends within the length of a game
 MOST_GOLD = 800  # added at the start; the rest of a plan's cost comes as income
 INCOME_STEPS = 50
-QUICK_COST = 400  # a plan that costs no more and waits for nothing meets an enemy who plays on
-VISIT_STEPS = (6, 18)  # between which an awaited event comes
+QUICK_COST = 400  # gold; only for a plan this cheap, with no waits, does the enemy keep playing
+VISIT_STEPS = (6, 18)  # the range of decisions in which an awaited event is staged
 STAY = 8  # decisions for which a visiting enemy stays
 PEASANT, HALL = UnitType.PEASANT, UnitType.TOWN_HALL
 _MARCHES = (Verb.MOVE, Verb.SCOUT, Verb.RETREAT, Verb.GROUP_UP, Verb.SPREAD_OUT)
@@ -58,7 +58,7 @@ _ON_STATE = (When.HAVE, When.GOLD, When.ATTACKED, When.SEEN)
 
 @dataclass(frozen=True)
 class Visit:
-    """A unit that appears near our hall. An enemy soon goes again, as conditions stay met."""
+    """A unit that appears near our hall. An enemy is soon removed: a met condition stays met."""
 
     step: int
     id: int
@@ -94,7 +94,7 @@ def stage(state: Records, plan: Meaning, rng: Random) -> Scene | None:
     """None if this state cannot call for the plan, as when a part is fulfilled already."""
     if state["tick"][0] > LATEST_START or not _is_undecided(state[0]):
         return None
-    scenery = _Scenery(join([state]), plan, rng)
+    scenery = _SceneBuilder(join([state]), plan, rng)
     scenery.add_what_is_named()
     needs_peace = any(clause.verb in (*MAKING_VERBS, Verb.MINE) for clause in plan)
     if (needs_peace or not scenery.is_quick()) and scenery.is_raided():
@@ -168,7 +168,7 @@ def _kinds(unit_type: UnitType | None) -> Sequence[UnitType]:
     return SOLDIERS if unit_type is None else [unit_type]
 
 
-class _Scenery:
+class _SceneBuilder:
     def __init__(self, state: Records, plan: Meaning, rng: Random) -> None:
         self.games, self.game, self.plan, self.rng = Games(state), state[0], plan, rng
         self.game["tick_limit"] = 2 * TICK_LIMIT

@@ -1,7 +1,7 @@
 """Whether a trace shows a plan carried out: each part in its time, and nothing else.
 
 The judge works out from the state when each part may start. Every order must then fit a part that
-is open and that names its units, or be a way of keeping house.
+is open and that names its units, or be routine: mining, or answering a nearby enemy.
 """
 
 import math
@@ -28,7 +28,8 @@ MADE_UNASKED, DIRECTED_UNASKED, NOT_DONE = (
 )
 NOT_PLAYED = "did not take over"
 CLOCK_SLACK = 1  # decisions by which a time may be missed
-CROWDED, ASIDE = 7, 8  # bodies round a factory, and the cells that they may then walk
+CROWDED = 7  # units around a factory, from which they may step aside unasked
+ASIDE = 8  # cells that they may then walk
 STEERING = (*DIRECTING_VERBS, Verb.NO_ATTACK)
 
 
@@ -98,7 +99,7 @@ def _opens(timeline: Timeline, clause: Clause, earlier: Sequence[Course]) -> int
 
 
 def _ends(timeline: Timeline, course: Course) -> int:
-    """The first step at which the part's end may count as come. Sets the last, `closes`."""
+    """The earliest step at which the part may end. Sets the latest, `course.closes`."""
     clause, opens = course.clause, course.opens
     if not clause.until.kind or opens == NEVER:
         return NEVER
@@ -225,7 +226,7 @@ def _misdirected(timeline: Timeline, courses: list[Course]) -> list[str]:
             former[holder[moved], moved] = True
             holder[loose & units] = index
             loose &= ~units
-        if loose.any() and not _keeps_house(timeline, order, loose, holder, courses):
+        if loose.any() and not _is_routine(timeline, order, loose, holder, courses):
             fitting = [c for c in courses if at in c.fitting and (loose & c.units).any()]
             if any(order.step < course.opens for course in fitting):
                 return [EARLY]
@@ -233,7 +234,7 @@ def _misdirected(timeline: Timeline, courses: list[Course]) -> list[str]:
     return []
 
 
-def _keeps_house(
+def _is_routine(
     timeline: Timeline, order: Order, units: Flags, holder: PerUnit, courses: list[Course]
 ) -> bool:
     """Peasants that no part holds may mine, and soldiers may answer enemies unless told not to."""
