@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -138,7 +139,7 @@ def screen_of(executors: Iterable[Executor]) -> Screen | None:
 
 
 # Always the same object for a pair, so that all its games share a batch.
-screened: Callable[[Executor, Screen], Screened] = cache(Screened)
+screened = cast(Callable[[Executor, Screen], Screened], cache(Screened))
 
 
 def _abstain(decision: np.void, unreadable: Sequence[str]) -> None:

@@ -43,7 +43,7 @@ def bundle_command(name: str, summary: str, *, report: bool) -> click.Command:
 
 
 def _warn_of_leftovers(out: Path, names: list[str]) -> None:
-    """They would be published with the rest, and may name people who have since withdrawn."""
+    """Files from an earlier export may name people who have since withdrawn."""
     written = {Path(name).parts[0] for name in names}
     for name in (RECRUITER_IDS.file_name, "datapackage.json", *NAMES.values()):
         if name not in written and (out / name).exists():

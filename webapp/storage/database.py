@@ -59,7 +59,7 @@ class Database:
             self._writer = self.engine
 
     def apart(self) -> "Database":
-        """For a thread that must not wait behind pages for a connection, nor long for a lock."""
+        """With PostgreSQL, a separate pool with a short lock timeout, so pages cannot block it."""
         return self if self.is_sqlite else Database(self._url, lock_seconds=3)
 
     @contextmanager
@@ -69,7 +69,7 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """Not to be nested. PostgreSQL lets writers overlap, so lock rows that a write rests on."""
+        """Not to be nested. PostgreSQL lets writers overlap, so lock any row that you rely on."""
         with (
             self._write_turn,
             Session(self._writer, expire_on_commit=False) as session,

@@ -1,4 +1,4 @@
-"""What is checked of every request, and said in every answer, whatever its route."""
+"""Checks on every request, and security headers on every response."""
 
 from urllib.parse import unquote_to_bytes
 
@@ -30,7 +30,7 @@ def init_guards(app: Flask) -> None:
 
 
 def limit_addresses(app: Flask, signups_per_hour: int) -> None:
-    """Bound the rows that one address can add, since a script has a new cookie for the asking.
+    """Limit sign-ups and new games by IP address, since a script can always get a new cookie.
 
     Addresses are counted in memory only, and forgotten when their hour ends. Those who have
     already signed up go on whatever the count.
@@ -53,7 +53,7 @@ def limit_addresses(app: Flask, signups_per_hour: int) -> None:
 
 
 def _refuse_broken_text() -> None:
-    """Werkzeug would keep a lone surrogate, or any other stray byte, as other characters."""
+    """Refuse a form that is not valid UTF-8. Werkzeug would silently alter its text."""
     is_form = request.mimetype == "application/x-www-form-urlencoded"
     try:
         unquote_to_bytes(request.get_data() if is_form else b"").decode()
@@ -69,7 +69,7 @@ def _add_security_headers(response: Response) -> Response:
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
     if request.endpoint != "static":
-        # Back then asks the server, which knows the current step, and a shared computer keeps
-        # nobody's pages.
+        # With no cached pages, the Back button shows the participant's current step, and a shared
+        # computer keeps nothing.
         response.headers.setdefault("Cache-Control", "no-store")
     return response
