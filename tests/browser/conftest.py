@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.conftest import Server
+
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PATIENCE_MS = 60_000  # only a failing test waits this long, so it can suit a loaded machine
@@ -23,6 +25,16 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def calm_server(tmp_path_factory):
+    """Slow enough that a game outlasts any test on a loaded machine."""
+    calm = Server(tmp_path_factory.mktemp("calm"), "--speed", "2")
+    try:
+        yield calm.start()
+    finally:
+        calm.kill()
 
 
 @pytest.fixture

@@ -4,32 +4,35 @@ import re
 
 from playwright.sync_api import expect
 
-from webapp.storage.models import Command, Game
+from webapp.storage.models import Command, Game, Vote
+
+# Sends a button's form, and gives the address to which that leads.
+SUBMIT = """async (button) => {
+  const body = new URLSearchParams(new FormData(button.form, button));
+  return (await fetch(button.form.action, { method: "POST", body })).url;
+}"""
 
 
 class Player:
-    def __init__(self, page, server):
-        self.page, self.server = page, server
+    def __init__(self, page, server, url=None):
+        """`url` is that of a proxy in front of the server."""
+        self.page, self.server, self.url = page, server, url or server.url
         self.box = page.get_by_role("textbox", name="Command", exact=True)
         self.entries = page.locator(".play-entry")
 
     def start(self, executor="RED", opponent="Sandbox", pace="Pause while I type", seed=1):
         return self.start_by("Start game", executor, opponent, pace, seed=seed)
 
-    def start_by(self, button, *choices, seed):
+    def start_by(self, button, *choices, seed, status="Ready"):
         """Go through the front page. The seed is fixed before the game's script can join."""
-
-        def fix_seed(route):
-            with self.server.database.write() as session:
-                session.get(Game, self.game_id).seed = seed
-            route.continue_()
-
-        self.page.route("**/js/play/game.js", fix_seed, times=1)
-        self.page.goto(self.server.url)
+        self.page.goto(self.url)
         for name in choices:
             self.page.get_by_text(name, exact=True).check()
-        self.press(button)
-        return self.expect_status("Ready")
+        address = self.page.get_by_role("button", name=button, exact=True).evaluate(SUBMIT)
+        with self.server.database.write() as session:
+            session.get(Game, address.rpartition("/")[2]).seed = seed
+        self.page.goto(address)
+        return self.expect_status(status)
 
     @property
     def game_id(self):
@@ -50,6 +53,13 @@ class Player:
         game_id = self.game_id
         with self.server.database.read() as session:
             return session.query(Command).filter_by(game_id=game_id).order_by("number").all()
+
+    @property
+    def votes(self):
+        """By the command's number."""
+        own = {"game_id": self.game_id}
+        with self.server.database.read() as session:
+            return {v.command_number: v.followed for v in session.query(Vote).filter_by(**own)}
 
     def part(self, name):
         return self.page.locator(f'[data-part="{name}"]')

@@ -6,17 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playing import Player
-from tests.conftest import Server, wait_until
-
-
-@pytest.fixture(scope="module")
-def calm_server(tmp_path_factory):
-    """Slow enough that a game outlasts any test on a loaded machine."""
-    calm = Server(tmp_path_factory.mktemp("calm"), "--speed", "2")
-    try:
-        yield calm.start()
-    finally:
-        calm.kill()
 
 
 @pytest.fixture
@@ -95,7 +84,7 @@ def test_autopilot_pause_and_resign_leave_the_focus_in_the_box(player, check_acc
 
 def test_a_reload_returns_to_the_running_game_and_a_second_tab_takes_it_over(player):
     player.start().say("scout")
-    player.page.keyboard.press("+")
+    player.page.keyboard.press("Alt+ArrowUp")
     expect(player.page.locator('[data-saved="true"]')).to_be_visible()
     player.wait_for_tick(20)
     player.page.reload()
@@ -111,37 +100,6 @@ def test_a_reload_returns_to_the_running_game_and_a_second_tab_takes_it_over(pla
     player.expect_status("In another tab").press("Play here")
     second.expect_status("In another tab")
     player.say("retreat")
-
-
-def test_a_lost_connection_pauses_says_so_and_resumes_with_nothing_lost_or_doubled(player):
-    line = {"up": True, "replies": True}
-    sockets = []
-
-    def relay(browser_end):
-        if not line["up"]:
-            return browser_end.close()
-        server_end = browser_end.connect_to_server()
-        server_end.on_message(lambda message: line["replies"] and browser_end.send(message))
-        return sockets.extend((browser_end, server_end))
-
-    player.page.route_web_socket(re.compile("socket.io"), relay)
-    player.start().say("mine")
-    line.update(up=False, replies=False)
-    player.press("attack")
-    wait_until(lambda: len(player.commands) == 2)  # saved, but the answer is lost
-    for end in sockets:
-        end.close()
-    expect(player.part("banner")).to_contain_text("Connection lost")
-    wait_until(lambda: player.row.absences >= 1)
-    paused_at = player.row.ticks
-    player.press("retreat")
-    expect(player.entries.last).to_contain_text("Sending…")
-
-    line.update(up=True, replies=True)
-    player.expect_status("Running").expect_in_force("retreat")
-    expect(player.page.locator(".play-entry-text")).to_have_text(["mine", "attack", "retreat"])
-    assert [command.text for command in player.commands] == ["mine", "attack", "retreat"]
-    assert player.commands[2].tick >= paused_at > 0
 
 
 def test_a_hidden_tab_pauses_its_game_and_the_time_is_logged(player):

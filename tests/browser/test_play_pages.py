@@ -1,6 +1,5 @@
-"""The tutorial, replays, layouts and the weight of a first visit."""
+"""The tutorial, replays and the weight of a first visit."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playing import Player
@@ -63,6 +62,10 @@ def test_a_shared_replay_plays_scrubs_and_marks_the_commands(new_page, server, c
     friend.press("0:02 retreat")
     expect(friend.part("position")).to_have_text("0:02 / 0:04")
     expect(friend.part("time")).to_have_text("4:14")
+    friend.entries.nth(1).click()
+    expect(friend.part("position")).to_have_text("0:01 / 0:04")
+    friend.page.get_by_role("button", name="attack", exact=True).press("Enter")
+    friend.expect_in_force("attack")
     friend.page.get_by_role("slider").fill("0")
     friend.expect_in_force("mine")
     friend.page.get_by_label("Speed").select_option("8")
@@ -91,28 +94,7 @@ def test_an_admin_spectates_a_running_game_with_the_fog_lifted(new_page, server)
     admin.expect_status("Defeat")
 
 
-@pytest.mark.parametrize(
-    ("width", "height", "touch"), [(1280, 720, False), (820, 1100, True), (390, 750, True)]
-)
-def test_the_field_and_the_box_share_one_screen(
-    new_page, server, check_accessibility, width, height, touch
-):
-    page = new_page(viewport={"width": width, "height": height}, has_touch=touch, is_mobile=touch)
-    page.goto(server.url)
-    assert page.evaluate(FITS)[0]
-    if not touch:
-        check_accessibility(page)
-    player = Player(page, server).start(pace="Step by step")
-    for text in ("w" * 200, "mine " * 40):
-        player.box.fill(text)
-        player.press("Send")
-        player.expect_in_force(text)
-    assert page.evaluate(FITS) == [True, not touch]
-    for shown in (player.part("field"), player.box, player.part("gold"), player.part("in-force")):
-        expect(shown).to_be_in_viewport(ratio=0.99)
-
-
-def test_a_first_visit_loads_under_400_kb(page, server):
+def test_a_first_visit_loads_under_300_kb(page, server):
     """The page-weight benchmark: `pytest -s` prints the figure."""
     loaded = """() => [...performance.getEntriesByType("navigation"),
       ...performance.getEntriesByType("resource")].reduce((sum, e) => sum + e.transferSize, 0)"""
@@ -124,4 +106,4 @@ def test_a_first_visit_loads_under_400_kb(page, server):
     page.wait_for_load_state("networkidle")
     game = page.evaluate(loaded)
     print(f"\nFront page {front / 1000:.0f} kB, then the game {game / 1000:.0f} kB")
-    assert 50_000 < front + game < 400_000
+    assert 50_000 < front + game < 300_000

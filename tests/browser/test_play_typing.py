@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playing import Player
-from webapp.storage.models import Vote
 
 
 @pytest.fixture
@@ -35,16 +34,14 @@ def test_examples_are_completed_or_clicked_and_recorded_as_picked(player):
     expect(player.part("send")).to_be_focused()
 
 
-def test_up_recalls_down_returns_to_the_draft_and_one_key_votes(player):
+def test_up_recalls_down_returns_to_the_draft_and_alt_with_an_arrow_votes(player):
     keys = player.page.keyboard
     player.say("mine")
-    keys.press("-")
+    keys.press("Alt+ArrowDown")
     player.say("go north-east")
-    keys.press("+")
+    keys.press("Alt+ArrowUp")
     expect(player.page.locator('[data-saved="true"]')).to_have_count(2)
-    with player.server.database.read() as session:
-        votes = session.query(Vote).filter_by(game_id=player.game_id).order_by("command_number")
-        assert [vote.followed for vote in votes] == [False, True]
+    assert player.votes == {1: False, 2: True}
 
     player.page.get_by_role("heading", level=1).click()
     keys.type("draft")
@@ -54,6 +51,53 @@ def test_up_recalls_down_returns_to_the_draft_and_one_key_votes(player):
         expect(player.box).to_have_value(text)
     keys.press(down)
     expect(player.box).to_have_value("draft")
+
+
+def test_typing_never_votes_and_a_vote_can_be_withdrawn(player):
+    keys, saved = player.page.keyboard, player.page.locator('[data-saved="true"]')
+    player.say("mine")
+    player.say("+2 archers")
+    player.page.get_by_role("heading", level=1).click()  # the focus leaves the box
+    keys.type("-1 peasant")
+    keys.press("Alt+ArrowUp")  # which on a Mac moves the caret
+    keys.press("Enter")
+    player.expect_in_force("-1 peasant")
+    player.say("=")
+    assert player.votes == {}
+
+    thumb = player.entries.first.get_by_role("button", name="Followed", exact=True)
+    thumb.dblclick()
+    keys.press("Alt+ArrowDown")
+    expect(saved).to_have_count(2)
+    assert player.votes == {1: True, 4: False}
+    player.page.wait_for_timeout(600)  # so that this is no double click
+    thumb.click()
+    keys.press("Alt+ArrowDown")
+    expect(player.page.locator("[data-saved]")).to_have_count(0)
+    expect(thumb).to_have_attribute("aria-pressed", "false")
+    assert player.votes == {}
+
+
+def test_a_translated_page_sends_the_examples_own_words_and_stays_translated(player):
+    # As Chrome does it, but heedless of translate="no", as some extensions are.
+    player.page.evaluate("""() => {
+      const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+      const nodes = [];
+      while (walker.nextNode()) if (walker.currentNode.data.trim()) nodes.push(walker.currentNode);
+      for (const node of nodes) {
+        const font = document.createElement("font");
+        font.textContent = `¿${node.data}?`;
+        node.replaceWith(font);
+      }
+    }""")
+    player.press("¿scout the map?")
+    player.expect_in_force("scout the map")
+    player.wait_for_tick(50)
+    assert [(each.text, each.source) for each in player.commands] == [("scout the map", "picked")]
+    expect(player.part("gold")).to_have_text("¿500?")
+    player.page.keyboard.type("ret")
+    player.page.keyboard.press("Tab")
+    expect(player.box).to_have_value("retreat")
 
 
 def test_the_log_follows_the_newest_command_unless_the_player_scrolls_up(player):
@@ -93,4 +137,4 @@ def test_markup_stays_text_and_a_huge_paste_is_refused_but_kept(player):
     assert len(player.box.input_value()) == 20_000
     player.page.keyboard.press("Escape")
     player.say("mine")
-    expect(player.page.get_by_role("alert", include_hidden=True)).to_be_empty()
+    expect(player.part("refusal")).to_be_empty()

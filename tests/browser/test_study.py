@@ -7,6 +7,7 @@ from tests.webapp.visitors import Visitor, read_zipped_tables, rows
 from webapp.storage.models import Ranking
 
 TYPED = 'Build a "barrack", 快点 🏰'
+UP, DOWN = "Alt+ArrowUp", "Alt+ArrowDown"
 
 
 def tab_to(page, target, key="Tab"):
@@ -88,7 +89,7 @@ def test_a_volunteer_finishes_by_keyboard_alone_and_the_csv_holds_what_they_sent
             ranking = [last, *others]
             activate(page, "Confirm this ranking")
 
-        text, votes = f"{TYPED} {number}", ["+", "-", "+-"][number % 3]
+        text, votes = f"{TYPED} {number}", [[UP], [DOWN], [UP, DOWN]][number % 3]
         game_id, label = play(page, text, votes)
         expect(page.get_by_role("heading", level=1)).to_contain_text(f"How well did {label}")
         if number == 0:
@@ -100,7 +101,7 @@ def test_a_volunteer_finishes_by_keyboard_alone_and_the_csv_holds_what_they_sent
         page.keyboard.insert_text(f"note {number}")
         activate(page, "Continue")
         kind = "practice" if number < 4 else "scored"
-        followed = str(votes == "+").lower()
+        followed = str(votes == [UP]).lower()
         sent[game_id] = (kind, label, text, followed, str(number % 5 + 1), f"note {number}")
 
     expect(page.get_by_role("heading", name="Nearly done")).to_be_visible()

@@ -79,7 +79,7 @@ class Bot:
     def _take_step(self, page: StudyPage) -> StudyPage:
         if page.game_id:
             self.counts["games"] += 1
-            with GameClient(urljoin(page.response.url, "/"), self.http, page.game_id) as game:
+            with GameClient(urljoin(page.response.url, ".."), self.http, page.game_id) as game:
                 if page.config["manual"]:  # a bot cannot be the executor, and gives up
                     game.resign()
                     self.counts["commands"] += sum(e["kind"] == "command" for e in game.entries)

@@ -23,7 +23,15 @@ def render(text: str, picture_url: Callable[[str], str] | None = None) -> Markup
     if picture_url:
         for image in _images(tokens):
             image.attrs["src"] = picture_url(picture_name(_source(image)))
-    return Markup(_parser.renderer.render(tokens, _parser.options, {}))
+    for token in tokens:
+        if token.level == 0 and token.nesting == 1:
+            token.attrs["dir"] = "auto"
+        if style := token.attrs.pop("style", None):  # a cell's, which the security policy blocks
+            token.attrs["align"] = str(style).removeprefix("text-align:")
+    html = _parser.renderer.render(tokens, _parser.options, {})
+    # A wide table scrolls by itself. The text's own "<" is escaped, so these are real tags.
+    html = html.replace("<table", '<div class="table-scroll" tabindex="0" dir="auto"><table')
+    return Markup(html.replace('<table dir="auto"', "<table").replace("</table>", "</table></div>"))
 
 
 def picture_paths(text: str) -> list[str]:

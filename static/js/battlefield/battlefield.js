@@ -1,5 +1,7 @@
 /** @import { Frame, Order, Point, Rules, Unit } from "./types.js" */
 
+import { _ } from "../texts.js";
+import { Camera } from "./camera.js";
 import { Effects } from "./effects.js";
 import { drawFigures, drawGauges, drawStands } from "./figures.js";
 import { Fog } from "./fog.js";
@@ -9,7 +11,7 @@ import { Inspector } from "./inspector.js";
 import { actorAt, drawSelection, placeOf, unitsWithin } from "./picking.js";
 import { Scene } from "./scene.js";
 import { drawShots } from "./shots.js";
-import { Sprites } from "./sprites.js";
+import { keepFiguresReadable, Sprites } from "./sprites.js";
 import { Terrain } from "./terrain.js";
 
 const USUAL_INTERVAL_MS = 200;
@@ -17,19 +19,16 @@ const PAUSE_MS = 700; // a longer gap between frames says nothing about their ra
 const SLACK = 1.15; // gliding a little longer than the interval hides a late frame
 
 const MARKUP = `
-  <div class="battlefield-board" role="application" tabindex="0"
-       aria-label="Battlefield. The arrow keys go through the units.">
+  <div class="battlefield-board" role="application" tabindex="0">
     <canvas class="battlefield-terrain" aria-hidden="true"></canvas>
     <canvas class="battlefield-fog" aria-hidden="true"></canvas>
-    <div class="battlefield-compass" aria-hidden="true">
-      <span>North</span><span>East</span><span>South</span><span>West</span>
-    </div>
+    <div class="battlefield-compass" aria-hidden="true"></div>
     <canvas class="battlefield-units" aria-hidden="true"></canvas>
     <div class="battlefield-tooltip" role="tooltip" hidden>
       <strong data-part="name"></strong> <span data-part="health"></span>
       <p data-part="job"></p>
       <p data-part="role"></p>
-      <p class="battlefield-keys">Arrow keys: other units</p>
+      <p class="battlefield-keys"></p>
     </div>
     <p class="visually-hidden" aria-live="polite"></p>
   </div>`;
@@ -45,6 +44,7 @@ export class Battlefield {
   #terrain;
   #fog;
   #inspector;
+  #camera;
   #sprites = new Sprites();
   #effects = new Effects();
   #highlights = new Highlights();
@@ -66,6 +66,12 @@ export class Battlefield {
     this.#rules = rules;
     this.#root.className = "battlefield";
     this.#root.innerHTML = MARKUP;
+    this.#root.dir = "ltr"; // east is to the right in every language
+    this.#part("board").ariaLabel = _("Battlefield. The arrow keys go through the units.");
+    this.#part("keys").textContent = _("Arrow keys: other units");
+    for (const side of [_("North"), _("East"), _("South"), _("West")]) {
+      this.#part("compass").appendChild(document.createElement("span")).textContent = side;
+    }
     container.append(this.#root);
     this.#context = this.#part("units").getContext("2d");
     this.#scene = new Scene(rules);
@@ -73,7 +79,15 @@ export class Battlefield {
     this.#fog = new Fog(this.#part("fog"), rules.map_size);
     const { signal } = this.#lifetime;
     const redraw = () => this.#schedule();
-    this.#inspector = new Inspector(this.#part("board"), this.#scene, rules, redraw, signal);
+    this.#camera = new Camera(this.#root, this.#part("terrain"), rules.map_size);
+    this.#inspector = new Inspector(
+      this.#part("board"),
+      this.#scene,
+      this.#camera,
+      rules,
+      redraw,
+      signal,
+    );
     this.#resizes.observe(this.#part("board"));
     this.#watchDensity();
     this.ready = this.#sprites.load(Object.keys(rules.types)).then(redraw);
@@ -111,6 +125,21 @@ export class Battlefield {
   highlight(order) {
     this.#highlights.add(order, this.#scene.frame?.tick ?? 0, performance.now());
     this.#schedule();
+  }
+
+  /** @param {boolean} on Closer in, at the chosen unit or else the hall. A drag then pans. */
+  zoom(on) {
+    const actors = [...this.#scene.actors.values()];
+    const own = actors.filter(({ unit }) => unit.owner === 0);
+    const selected = this.#scene.actors.get(this.#selection.units[0]);
+    const hall = own.find(({ unit }) => unit.type === "town_hall");
+    this.#camera.zoom(on, selected ?? hall ?? own[0]);
+  }
+
+  /** @param {number} id When zoomed in, brings this unit into view. */
+  follow(id) {
+    const actor = this.#scene.actors.get(id);
+    if (actor) this.#camera.follow(actor);
   }
 
   /** @type {(event: PointerEvent) => {at: Point, unit?: Unit}} What is under a pointer. */
@@ -177,6 +206,7 @@ export class Battlefield {
     context.canvas.width = context.canvas.height = side;
     context.setTransform(cell, 0, 0, cell, origin, origin);
     context.lineCap = context.lineJoin = "round";
+    keepFiguresReadable(cell / devicePixelRatio);
     this.#sprites.resize(cell);
     this.#terrain.resize(map);
     // Resizing blanks a canvas, which would show for a moment if this waited for the next draw.

@@ -5,11 +5,13 @@
  * @typedef {{name: string, health: string, job: string, role: string}} Description
  */
 
+import { _ } from "../texts.js";
+
 const LIST = new Intl.ListFormat("en-GB");
 const REGIONS = [
-  ["north-west", "north", "north-east"],
-  ["west", "centre", "east"],
-  ["south-west", "south", "south-east"],
+  [_("north-west"), _("north"), _("north-east")],
+  [_("west"), _("centre"), _("east")],
+  [_("south-west"), _("south"), _("south-east")],
 ];
 
 /** @type {(type: string) => string} */
@@ -19,7 +21,7 @@ const singular = (type) => type.replaceAll("_", " ");
 const one = (type) => `${/^[aeiou]/.test(type) ? "an" : "a"} ${singular(type)}`;
 
 /** @type {(type: string) => string} */
-function plural(type) {
+export function plural(type) {
   if (type === "cavalry") return type;
   return type.endsWith("man") ? type.replace(/man$/, "men") : `${singular(type)}s`;
 }
@@ -45,14 +47,15 @@ export function region(x, y, rules) {
  * @returns {Description} A part that does not apply is empty.
  */
 export function describe(unit, scene, rules) {
-  const job = unit.visible ? jobOf(unit, scene, rules) : "Seen earlier, now under fog";
+  const job = unit.visible ? jobOf(unit, scene, rules) : _("Seen earlier, now under fog");
   if (unit.owner === null) {
-    const role = "Peasants gather gold here";
-    return { name: "Gold mine", health: `${unit.hp} gold left`, job, role };
+    const role = _("Peasants gather gold here");
+    return { name: _("Gold mine"), health: _("{n} gold left", { n: unit.hp }), job, role };
   }
+  const values = { unit: singular(unit.type), n: unit.hp, total: rules.types[unit.type].hp };
   return {
-    name: `${unit.owner === 0 ? "Your" : "Enemy"} ${singular(unit.type)}`,
-    health: unit.finished ? `${unit.hp} of ${rules.types[unit.type].hp} HP` : "",
+    name: unit.owner === 0 ? _("Your {unit}", values) : _("Enemy {unit}", values),
+    health: unit.finished ? _("{n} of {total} HP", values) : "",
     job,
     role: roleOf(unit.type, rules),
   };
@@ -60,22 +63,26 @@ export function describe(unit, scene, rules) {
 
 /** @type {(unit: Unit, scene: Scene, rules: Rules) => string} */
 function jobOf(unit, scene, rules) {
-  const done = unit.progress === null ? "" : `, ${Math.floor(unit.progress * 100)}% done`;
-  if (!unit.finished) return `Being built${done}`;
+  const n = Math.floor(unit.progress * 100);
+  if (!unit.finished) return _("Being built, {n}% done", { n });
   const target = scene.actors.get(unit.target)?.unit;
   switch (unit.order) {
     case "gather":
-      return unit.carrying ? "Carrying gold home" : "Mining gold";
+      return unit.carrying ? _("Carrying gold home") : _("Mining gold");
     case "attack":
-      return target ? `Attacking ${one(target.type)}` : "Attacking";
+      return target ? _("Attacking {unit}", { unit: one(target.type) }) : _("Attacking");
     case "build":
-      return unit.making ? `Building ${one(unit.making)}` : "Building";
+      return unit.making ? _("Building {unit}", { unit: one(unit.making) }) : _("Building");
     case "train":
-      return unit.making ? `Training ${one(unit.making)}${done}` : "Training";
+      return unit.making
+        ? _("Training {unit}, {n}% done", { unit: one(unit.making), n })
+        : _("Training");
     case "move":
-      return unit.goal ? `Moving to the ${region(...unit.goal, rules)}` : "Moving";
+      return unit.goal
+        ? _("Moving to the {region}", { region: region(...unit.goal, rules) })
+        : _("Moving");
     default:
-      return unit.owner === null ? "" : "Idle";
+      return unit.owner === null ? "" : _("Idle");
   }
 }
 
@@ -83,13 +90,19 @@ function jobOf(unit, scene, rules) {
 function roleOf(type, { types }) {
   const names = Object.keys(types);
   const sentences = [
-    ["Beats", types[type].beats],
-    ["Beaten by", names.filter((other) => types[other].beats.includes(type))],
-    ["Trains", type === "peasant" ? [] : names.filter((other) => types[other].made_by === type)],
+    [(units) => _("Beats {units}", { units }), types[type].beats],
+    [
+      (units) => _("Beaten by {units}", { units }),
+      names.filter((other) => types[other].beats.includes(type)),
+    ],
+    [
+      (units) => _("Trains {units}", { units }),
+      type === "peasant" ? [] : names.filter((other) => types[other].made_by === type),
+    ],
   ]
     .filter(([, others]) => others.length > 0)
-    .map(([verb, others]) => `${verb} ${LIST.format(others.map(plural))}`);
-  if (type === "peasant") sentences.unshift("Mines and builds");
-  if (type === "guard_tower") sentences.unshift("Shoots enemies that come near");
+    .map(([say, others]) => say(LIST.format(others.map(plural))));
+  if (type === "peasant") sentences.unshift(_("Mines and builds"));
+  if (type === "guard_tower") sentences.unshift(_("Shoots enemies that come near"));
   return sentences.join(". ");
 }

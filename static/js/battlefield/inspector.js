@@ -1,8 +1,10 @@
 /**
+ * @import { Camera } from "./camera.js"
  * @import { Scene } from "./scene.js"
  * @import { Actor, Point, Rules } from "./types.js"
  */
 
+import { _ } from "../texts.js";
 import { describe, region } from "./describe.js";
 import { strokeEdged } from "./figures.js";
 import { clamp } from "./grid.js";
@@ -18,6 +20,7 @@ export class Inspector {
   #tooltip;
   #voice;
   #scene;
+  #camera;
   #rules;
   #redraw;
   /** @type {number | null} */
@@ -28,16 +31,18 @@ export class Inspector {
   /**
    * @param {HTMLElement} board
    * @param {Scene} scene
+   * @param {Camera} camera
    * @param {Rules} rules
    * @param {() => void} redraw
    * @param {AbortSignal} signal Ends the listening.
    */
-  constructor(board, scene, rules, redraw, signal) {
+  constructor(board, scene, camera, rules, redraw, signal) {
     this.#board = board;
     this.#map = board.querySelector(".battlefield-terrain");
     this.#tooltip = board.querySelector(".battlefield-tooltip");
     this.#voice = board.querySelector("[aria-live]");
     this.#scene = scene;
+    this.#camera = camera;
     this.#rules = rules;
     this.#redraw = redraw;
 
@@ -102,12 +107,15 @@ export class Inspector {
    */
   #place(middle, gap) {
     const { width, height } = this.#tooltipSize;
-    const { offsetLeft: margin, offsetWidth: side } = this.#map;
-    /** @type {(cells: number) => number} */
-    const pixels = (cells) => margin + ((cells + 0.5) * side) / this.#rules.map_size;
-    const left = clamp(pixels(middle.x) - width / 2, 0, side + 2 * margin - width);
-    const above = pixels(middle.y - gap) - height;
-    const top = above < 0 ? pixels(middle.y + gap) : above;
+    const camera = this.#camera;
+    const { view } = camera;
+    const left = clamp(
+      camera.pixels(middle.x) - width / 2,
+      view.left,
+      view.left + view.side - width,
+    );
+    const above = camera.pixels(middle.y - gap) - height;
+    const top = above < view.top ? camera.pixels(middle.y + gap) : above;
     this.#tooltip.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
   }
 
@@ -141,12 +149,13 @@ export class Inspector {
     if (!actor) return;
     const { unit } = actor;
     this.#select(unit.id);
+    this.#camera.reveal(actor);
     const { name, ...rest } = describe(unit, this.#scene, this.#rules);
     const tour = this.#tour();
     this.#voice.textContent = [
-      `${name}, in the ${region(unit.x, unit.y, this.#rules)}`,
+      _("{unit}, in the {region}", { unit: name, region: region(unit.x, unit.y, this.#rules) }),
       ...Object.values(rest).filter(Boolean),
-      `${tour.indexOf(actor) + 1} of ${tour.length}`,
+      _("{n} of {total}", { n: tour.indexOf(actor) + 1, total: tour.length }),
     ].join(". ");
   }
 

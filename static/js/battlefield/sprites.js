@@ -6,6 +6,8 @@
  * @typedef {"plain" | "struck" | "remembered"} Look
  */
 
+import { clamp } from "./grid.js";
+
 export const INK = "#1d2733";
 const ART_SIDE = 32;
 const PADDING = 1; // room for outlines, in the art's units
@@ -39,8 +41,17 @@ const SIZES = {
   mine: 1.45,
 };
 
+const READABLE_CELL_PX = 15;
+const MOST_ENLARGED = 1.5;
+let enlargement = 1;
+
+/** @param {number} cell CSS pixels to a cell. On a small field, figures outgrow the map's scale. */
+export function keepFiguresReadable(cell) {
+  enlargement = clamp(READABLE_CELL_PX / cell, 1, MOST_ENLARGED);
+}
+
 /** @type {(type: string) => number} */
-export const sizeOf = (type) => SIZES[type] ?? 1.6;
+export const sizeOf = (type) => (SIZES[type] ?? 1.6) * enlargement;
 
 /** How far south of its position a figure's feet are, in cells. */
 export const FOOT = 0.45;

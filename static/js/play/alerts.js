@@ -1,11 +1,12 @@
 /** @import { Frame } from "../battlefield/types.js" */
 /** @import { Config } from "./types.js" */
 
+import { plural } from "../battlefield/describe.js";
+import { _ } from "../texts.js";
 import { isSoldier } from "./hud.js";
 
 const QUIET_TICKS = 750; // before the same alert is raised again
 const HOME_CELLS = 6; // a unit this near its hall is part of the base
-const PLURALS = { spearman: "spearmen", swordman: "swordmen", cavalry: "cavalry" };
 
 /** Finds the news in a game's frames. It knows only what the player can see. */
 export class Alerts {
@@ -32,12 +33,12 @@ export class Alerts {
     this.#own = own;
 
     const causes = new Set();
-    if (hurt.some((unit) => isBuilding(unit) || atHome(unit))) causes.add("Base under attack");
+    if (hurt.some((unit) => isBuilding(unit) || atHome(unit))) causes.add(_("Base under attack"));
     for (const { owner, type, visible } of frame.units) {
       if (owner !== 1) continue;
-      if (type === "town_hall") causes.add("Enemy base found");
+      if (type === "town_hall") causes.add(_("Enemy base found"));
       else if (visible && (type === "peasant" || isSoldier(this.#config, type))) {
-        causes.add(`Enemy spotted: ${PLURALS[type] ?? `${type}s`}`);
+        causes.add(_("Enemy spotted: {units}", { units: plural(type) }));
       }
     }
     const news = [...causes].filter(

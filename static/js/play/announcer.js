@@ -20,6 +20,10 @@ export class Announcer {
     if (this.#region.childElementCount > KEPT) this.#region.firstElementChild.remove();
   }
 
+  clearAlerts() {
+    this.#alerts.replaceChildren();
+  }
+
   /** @param {string} words */
   alert(words) {
     this.say(words);

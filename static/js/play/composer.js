@@ -1,9 +1,12 @@
 /** @import { Config } from "./types.js" */
 
-import { part, setText } from "./dom.js";
+import { keep, recall } from "../kept.js";
+import { _ } from "../texts.js";
+import { onPress, part, setText } from "./dom.js";
 
 const REPEAT_MS = 200; // the least time between steps while Enter is held
-const VOTE_KEYS = { "+": true, "=": true, "-": false };
+const VOTE_KEYS = { ArrowUp: true, ArrowDown: false }; // with Alt: any character may begin a command
+const PASTES = ["insertFromPaste", "insertFromDrop"];
 
 /**
  * @typedef {object} Listener
@@ -19,6 +22,7 @@ export class Composer {
   #root;
   #box;
   #config;
+  #draftKey;
   #listener;
   /** @type {{text: string, source: string}[]} */
   #history = [];
@@ -31,19 +35,25 @@ export class Composer {
 
   /**
    * @param {HTMLElement} root
+   * @param {string} gameId
    * @param {Config} config
    * @param {Listener} listener
    */
-  constructor(root, config, listener) {
+  constructor(root, gameId, config, listener) {
     this.#root = root;
     this.#box = root.querySelector("input");
     this.#config = config;
+    this.#draftKey = `play-draft:${gameId}`;
     this.#listener = listener;
     root.querySelector("form").addEventListener("submit", (event) => {
       event.preventDefault();
       this.#submit();
     });
-    this.#box.addEventListener("input", () => this.#put(this.#box.value, "typed"));
+    this.#box.addEventListener("input", ({ inputType }) => {
+      const text = this.#box.value;
+      const pasted = PASTES.includes(inputType) || this.#source === "pasted";
+      this.#put(text, text && pasted ? "pasted" : "typed");
+    });
     this.#box.addEventListener("keydown", (event) => {
       // Safari ends a composition before the Enter that confirms it, which has key code 229.
       if (event.isComposing || event.keyCode === 229) {
@@ -51,10 +61,12 @@ export class Composer {
       } else if (this.#press(event)) event.preventDefault();
     });
     for (const example of part(root, "examples").children) {
-      example.addEventListener("click", () => this.pick(example.textContent));
+      onPress(example, () => this.pick(example.value)); // its label may have been translated
     }
     document.addEventListener("keydown", (event) => this.#catchStrayKey(event));
-    this.#put(this.#box.value, "typed");
+    // On a slow line, the player may have begun to type before this script came.
+    const draft = this.#box.value ? null : recall(this.#draftKey);
+    this.#put(draft?.text ?? this.#box.value, draft?.source ?? "typed");
     this.focus();
   }
 
@@ -76,19 +88,22 @@ export class Composer {
   /** @type {(words: string, text?: string | null) => void} A refused text returns to the box. */
   refuse(words, text) {
     if (text && !this.#box.value) this.#put(text, "typed");
-    part(this.#root, "refusal").textContent = words;
+    setText(part(this.#root, "refusal"), ""); // so that the same words are read out again
+    setText(part(this.#root, "refusal"), words);
   }
 
   /** @type {(text: string, source: string) => void} */
   #put(text, source) {
     if (this.#box.value !== text) this.#box.value = text;
     this.#source = source;
+    keep(this.#draftKey, text ? { text, source } : null);
     const completion = this.#completion();
     part(this.#root, "completion").hidden = !completion;
     part(this.#root, "keys").hidden = Boolean(completion);
-    setText(part(this.#root, "completion").lastElementChild, completion ?? "");
+    setText(part(this.#root, "completed"), completion ?? "");
     setText(part(this.#root, "refusal"), "");
-    setText(part(this.#root, "send"), this.#config.pace === "step" && !text ? "Go on" : "Send");
+    const goesOn = this.#config.pace === "step" && !text;
+    setText(part(this.#root, "send"), goesOn ? _("Go on") : _("Send"));
     this.#listener.typing(text !== "");
   }
 
@@ -106,14 +121,14 @@ export class Composer {
     const length = [...text].length;
     const limit = this.#config.maxLength;
     if (length > limit) {
-      const count = length.toLocaleString("en");
-      this.refuse(`A command can have up to ${limit} characters. This one has ${count}.`);
+      const values = { limit, n: length.toLocaleString("en") };
+      this.refuse(_("A command can have up to {limit} characters. This one has {n}.", values));
     } else if (text.trim()) {
       this.#send(text, this.#source);
       this.#put("", "typed");
     } else {
       this.#put("", "typed");
-      if (!this.#listener.goOn()) this.refuse("Type a command first.");
+      if (!this.#listener.goOn()) this.refuse(_("Type a command first."));
     }
     this.focus();
   }
@@ -128,9 +143,14 @@ export class Composer {
 
   /** @type {(event: KeyboardEvent) => boolean} Returns whether the key is used up. */
   #press(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return false;
+    if (event.ctrlKey || event.metaKey) return false;
     const { key } = event;
     const empty = this.#box.value === "";
+    if (event.altKey) {
+      const votes = empty && key in VOTE_KEYS;
+      if (votes && !event.repeat) this.#listener.vote(VOTE_KEYS[key]);
+      return votes;
+    }
     if (key === "Enter") {
       if (event.repeat && event.timeStamp - this.#lastEnter < REPEAT_MS) return true;
       this.#lastEnter = event.timeStamp;
@@ -141,7 +161,6 @@ export class Composer {
       this.#put(this.#completion(), "picked");
     } else if (key === "Escape" && !empty) this.#put("", "typed");
     else if (key === "Escape") event.repeat || this.#listener.escape();
-    else if (empty && key in VOTE_KEYS) event.repeat || this.#listener.vote(VOTE_KEYS[key]);
     else return false;
     return true;
   }
@@ -164,6 +183,5 @@ export class Composer {
     if (!letter || event.ctrlKey || event.metaKey || event.altKey || this.#root.hidden) return;
     if (event.target.closest("input, textarea, select, dialog")) return;
     this.#box.focus({ preventScroll: true });
-    if (this.#press(event)) event.preventDefault();
   }
 }

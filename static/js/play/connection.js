@@ -1,9 +1,10 @@
 /** @import { Refusal, Update } from "./types.js" */
 
-import { io } from "../../vendor/socket.io.esm.min.js";
+import { Outbox } from "./outbox.js";
+import { isPolling, openSocket } from "./socket.js";
 
 const RETRY_MS = 2000;
-const SILENCE_MS = 4000; // a running game sends five updates a second
+const SILENCE_MS = 4000; // a running game sends five updates a second, and any write is answered
 const GIVE_UP_MS = 6000; // of further silence, before a new socket is tried
 
 /**
@@ -15,25 +16,25 @@ const GIVE_UP_MS = 6000; // of further silence, before a new socket is tried
  * @property {() => void} linkChanged
  */
 
-/** The socket. Commands and votes are sent again after each reconnection, until they are saved. */
+/** The socket. What is delivered is sent again after each reconnection, until it is saved. */
 export class Connection {
   /** @type {Link} */
   link = "connecting";
-  #socket = io({ transports: ["websocket"], reconnectionDelayMax: 3000 });
-  /** @type {Map<string, {event: string, message: object}>} */
-  #unsaved = new Map();
+  outbox;
+  #socket = openSocket();
   #gameId;
   #listener;
   #joined = false;
   #asked = false;
   #typing = false;
-  #silence = 0;
+  #silence = 0; // a timer, while word from the server is due
 
   /**
    * @param {string} gameId
    * @param {Listener} listener
    */
   constructor(gameId, listener) {
+    this.outbox = new Outbox(gameId);
     this.#gameId = gameId;
     this.#listener = listener;
     this.#socket.on("connect", () => this.#join());
@@ -57,18 +58,13 @@ export class Connection {
     this.#socket.connect();
   }
 
-  /** @type {(text: string | null, source: string) => string} Returns the command's id. */
-  command(text, source) {
-    return this.#deliver("command", { text, source });
-  }
-
-  /** @type {(command: number, followed: boolean) => void} */
-  vote(command, followed) {
-    // Sent again, an older vote could overwrite the newer one.
-    for (const [id, { message }] of this.#unsaved) {
-      if (message.command === command) this.#unsaved.delete(id);
-    }
-    this.#deliver("vote", { command, followed });
+  /** @type {(event: string, fields: object) => string} For what must arrive. Returns its id. */
+  deliver(event, fields) {
+    const { id, message } = this.outbox.add(event, fields);
+    if (this.link === "idle") this.reclaim();
+    this.send(event, message);
+    if (this.#joined && !this.#silence) this.#expect(true);
+    return id;
   }
 
   /** @param {boolean} typing */
@@ -83,42 +79,32 @@ export class Connection {
     if (this.#joined) this.#socket.emit(event, message);
   }
 
-  /** @returns {{event: string, message: object}[]} */
-  get unsaved() {
-    return [...this.#unsaved.values()];
-  }
-
-  /** @type {(event: string, fields: object) => string} */
-  #deliver(event, fields) {
-    // randomUUID is missing on plain HTTP.
-    const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
-    const message = { id, ...fields };
-    this.#unsaved.set(id, { event, message });
-    if (this.link === "idle") this.reclaim();
-    this.send(event, message);
-    return id;
-  }
-
   /** A tab in the background waits, or its reconnection would take the game from the one in use. */
   #join() {
     if (document.hidden || this.#asked || !this.#socket.connected) return;
     this.#asked = true;
-    this.#socket.emit("join", { game: this.#gameId, typing: this.#typing });
+    const polling = isPolling(this.#socket);
+    this.#socket.emit("join", { game: this.#gameId, typing: this.#typing, polling });
   }
 
   /** @param {Update} update */
   #updated(update) {
     const fresh = !this.#joined;
-    for (const entry of update.entries) this.#unsaved.delete(entry.id);
+    this.outbox.acknowledge(update.entries);
     if (fresh && "frame" in update) {
       this.#joined = true;
-      for (const { event, message } of this.#unsaved.values()) this.send(event, message);
+      for (const { event, message } of this.outbox.items) this.send(event, message);
     }
-    clearTimeout(this.#silence);
     this.link = "live";
-    if (this.#listener.update(update, fresh)) {
-      this.#silence = setTimeout(() => this.#suspect(), SILENCE_MS);
-    }
+    const running = this.#listener.update(update, fresh);
+    const saving = this.outbox.items.length > 0 && update.holds?.includes("storage") === false;
+    this.#expect(running || saving);
+  }
+
+  /** @param {boolean} due Whether the server should be heard from soon. */
+  #expect(due) {
+    clearTimeout(this.#silence);
+    this.#silence = due ? setTimeout(() => this.#suspect(), SILENCE_MS) : 0;
   }
 
   /** A dead connection can look open for most of a minute. */
@@ -137,19 +123,22 @@ export class Connection {
     if (refusal.code === "idle") {
       // The server gave up the room of a game that had not begun. A command may have crossed that.
       this.#close("idle");
-      if (this.#unsaved.size) this.reclaim();
+      if (this.outbox.items.length) this.reclaim();
       return;
     }
     if (refusal.code === "not_joined" || refusal.code === "replaced") return;
-    const message = this.#unsaved.get(refusal.id)?.message;
-    this.#unsaved.delete(refusal.id);
-    this.#listener.refused(refusal, message);
+    const [item] = this.outbox.remove(({ id }) => id === refusal.id);
+    if (this.#joined) {
+      this.link = "live";
+      this.#expect(false);
+    }
+    this.#listener.refused(refusal, item?.message);
     if (refusal.code === "not_yours" || refusal.code === "broken") this.#close("closed");
   }
 
   #lose() {
     this.#joined = this.#asked = false;
-    clearTimeout(this.#silence);
+    this.#expect(false);
     if (this.link === "live" || this.link === "connecting") this.#setLink("lost");
   }
 

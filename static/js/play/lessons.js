@@ -1,7 +1,8 @@
 /** @import { Announcer } from "./announcer.js" */
 /** @import { Lesson } from "./types.js" */
 
-import { part, setText } from "./dom.js";
+import { _, translated } from "../texts.js";
+import { onPress, part, setText } from "./dom.js";
 
 const STALL_MS = 25_000;
 
@@ -11,6 +12,7 @@ export class Lessons {
   #lessons;
   #announcer;
   #index = -1;
+  #asked = false;
   #stall = 0;
 
   /**
@@ -23,39 +25,33 @@ export class Lessons {
     this.#root = root;
     this.#lessons = lessons;
     this.#announcer = announcer;
-    part(root, "lesson-command").addEventListener("click", () => {
-      listener.pick(lessons[this.#index].command);
-    });
-    part(root, "lesson-skip").addEventListener("click", () => listener.skip(this.#index));
+    onPress(part(root, "lesson-command"), () => listener.pick(lessons[this.#index].command));
+    onPress(part(root, "lesson-skip"), () => listener.skip(this.#index));
   }
 
-  /** @param {number} index Past the last lesson, the card goes. */
-  show(index) {
-    if (index === this.#index) return;
-    this.#index = index;
+  /**
+   * @param {number} index Past the last lesson, the card goes.
+   * @param {boolean} [asked] Whether its command has been given, in any words.
+   */
+  show(index, asked = false) {
+    if (index === this.#index && asked === this.#asked) return;
+    [this.#index, this.#asked] = [index, asked];
     clearTimeout(this.#stall);
     const lesson = this.#lessons[index];
     this.#root.hidden = !lesson;
     if (!lesson) return;
-    const count = `Step ${index + 1} of ${this.#lessons.length}`;
+    const count = _("Step {n} of {total}", { n: index + 1, total: this.#lessons.length });
+    const title = translated(lesson.title);
+    const prompt = `${translated(lesson.text)} ${_("Type or click this command:")}`;
+    const text = asked ? translated(lesson.waiting) : prompt;
     setText(part(this.#root, "lesson-count"), count);
-    setText(part(this.#root, "lesson-title"), lesson.title);
-    setText(part(this.#root, "lesson-text"), `${lesson.text} Type or click this command:`);
+    setText(part(this.#root, "lesson-title"), title);
+    setText(part(this.#root, "lesson-text"), text);
     setText(part(this.#root, "lesson-command"), lesson.command);
-    part(this.#root, "lesson-command").classList.add("primary");
-    this.#announcer.say(`${count}: ${lesson.title}. ${lesson.text} Type: ${lesson.command}`);
-    this.#hintLater("Click the command below, or type it in the box and press Enter.");
-  }
-
-  /** @param {string} text A command that the partner understood. */
-  heard(text) {
-    const lesson = this.#lessons[this.#index];
-    const letters = (words) => words.toLowerCase().replace(/[^a-z0-9]/g, "");
-    if (!lesson || letters(text) !== letters(lesson.command)) return;
-    setText(part(this.#root, "lesson-text"), lesson.waiting);
-    part(this.#root, "lesson-command").classList.remove("primary");
-    this.#announcer.say(lesson.waiting);
-    this.#hintLater(lesson.hint);
+    part(this.#root, "lesson-command").classList.toggle("primary", !asked);
+    this.#announcer.say(asked ? text : `${count}: ${title}. ${text} ${lesson.command}`);
+    const nudge = _("Click the command below, or type it in the box and press Enter.");
+    this.#hintLater(_("Hint: {hint}", { hint: asked ? translated(lesson.hint) : nudge }));
   }
 
   /** @param {string} words */
@@ -66,7 +62,7 @@ export class Lessons {
     this.#stall = setTimeout(() => {
       setText(hint, words);
       hint.hidden = false;
-      this.#announcer.say(`Hint: ${words}`);
+      this.#announcer.say(words);
     }, STALL_MS);
   }
 }

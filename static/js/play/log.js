@@ -1,17 +1,20 @@
 /** @import { CommandEntry, Config, Entry, ReplyEntry } from "./types.js" */
 
-import { clockTime, element, part, setText } from "./dom.js";
+import { _, translated } from "../texts.js";
+import { clockTime, element, onPress, part, setText } from "./dom.js";
 
-export const NO_ANSWER = "No answer came, so this command was not carried out.";
+export const NO_ANSWER = _("No answer came, so this command was not carried out.");
 const FOLLOW_PIXELS = 40; // scrolled up further than this, the reader is left where they are
 
 /** @type {(command: CommandEntry, config: Config) => string} Empty if there is none. */
 export function warningFor({ not_understood: unread, recognised }, config) {
-  if (unread.length) return `Not understood: ${unread.map((words) => `“${words}”`).join(", ")}`;
+  // The isolates keep right-to-left words from reordering the quotation marks.
+  const words = unread.map((each) => `“\u2068${each}\u2069”`).join(", ");
+  if (words) return _("Not understood: {words}", { words });
   if (recognised !== false) return "";
   return config.lessons.length
-    ? "The practice partner knows only the tutorial's commands."
-    : "The executor knows none of these words.";
+    ? _("The practice partner takes only the tutorial's commands.")
+    : _("The executor knows none of these words.");
 }
 
 /** The list of commands, each with its vote and the orders given under it. */
@@ -27,6 +30,7 @@ export class Log {
   #list;
   #config;
   #onVote;
+  #onSeek;
   #following = true;
   /** @type {Map<number, HTMLElement>} By command number; 0 is the autopilot before the first. */
   #items = new Map();
@@ -36,24 +40,28 @@ export class Log {
   /**
    * @param {HTMLElement} root
    * @param {Config} config
-   * @param {(command: number, followed: boolean) => void} [onVote] A replay has none, and
-   *   scrolls by `point` instead of following the newest line.
+   * @param {{vote?: (command: number, followed: boolean) => void, seek?: (tick: number) => void}}
+   *   listener A replay seeks, and scrolls by `point` instead of following the newest line.
    */
-  constructor(root, config, onVote) {
+  constructor(root, config, { vote, seek }) {
     this.#root = root;
     this.#list = root.querySelector("ol");
     this.#config = config;
-    this.#onVote = onVote;
-    if (!onVote) return;
-    let lastTop = 0;
+    this.#onVote = vote;
+    this.#onSeek = seek;
+    if (!vote) return;
+    const size = () => `${root.clientWidth} ${root.clientHeight}`;
+    let [lastTop, lastSize] = [0, ""];
     root.addEventListener("scroll", () => {
       const atEnd = root.scrollHeight - root.scrollTop - root.clientHeight < FOLLOW_PIXELS;
       // Lines added since the last scroll also leave the end out of view, but move nothing up.
-      if (atEnd || root.scrollTop < lastTop) this.#following = atEnd;
+      // A change of layout can move it up, but that is not the reader's doing.
+      if (atEnd || (root.scrollTop < lastTop && size() === lastSize)) this.#following = atEnd;
       lastTop = root.scrollTop;
     });
     const resizes = new ResizeObserver(() => {
       if (this.#following) root.scrollTop = root.scrollHeight;
+      [lastTop, lastSize] = [root.scrollTop, size()];
     });
     for (const box of [root, this.#list]) resizes.observe(box);
   }
@@ -68,7 +76,7 @@ export class Log {
   addUnsaved(id, text) {
     const item = this.#newItem(text);
     item.dataset.state = "unsaved";
-    part(item, "note").textContent = "Sending…";
+    part(item, "note").textContent = _("Sending…");
     this.#unsaved.set(id, item);
     this.#list.append(item);
     this.#following = true;
@@ -84,23 +92,32 @@ export class Log {
   add(entries) {
     for (const entry of entries) {
       if (entry.kind === "command") this.#addCommand(entry);
-      else if (entry.kind === "order") this.#addOrder(entry.text);
+      else if (entry.kind === "order") this.#addOrder(translated(entry.text));
       else if (entry.kind === "reply") this.#addReply(entry);
       else if (entry.kind === "vote") this.showVote(entry.command, entry.followed, true);
-      else this.#close("until the end");
+      else this.#close(_("until the end"));
     }
   }
 
-  /** @type {(command: number, followed: boolean, saved: boolean) => void} */
+  /** @type {(command: number, followed: boolean | null, saved: boolean) => void} */
   showVote(command, followed, saved) {
     const group = part(this.#items.get(command), "vote");
-    this.votes.set(command, followed);
-    if (saved) this.#savedVotes.set(command, followed);
-    group.hidden = false;
-    group.dataset.saved = saved;
-    for (const button of group.children) {
+    for (const votes of saved ? [this.votes, this.#savedVotes] : [this.votes]) {
+      if (followed === null) votes.delete(command);
+      else votes.set(command, followed);
+    }
+    if (followed !== null) group.hidden = false;
+    if (followed === null && saved) delete group.dataset.saved;
+    else group.dataset.saved = saved;
+    for (const button of group.querySelectorAll("button")) {
       button.ariaPressed = (button.value === "yes") === followed;
     }
+  }
+
+  /** @param {string[]} lines Why the command in force is held up. */
+  showWaits(lines) {
+    const item = this.#items.get(this.commands.length);
+    if (item) setText(part(item, "waits"), lines.join("\n"));
   }
 
   /** Goes back to the saved votes, and takes no more. */
@@ -119,16 +136,22 @@ export class Log {
       item.dataset.state = number === command ? "current" : "replaced";
     }
     const item = this.#items.get(command);
-    this.#root.scrollTop = item ? item.offsetTop - FOLLOW_PIXELS : 0;
+    this.#root.scrollTop = item ? item.offsetTop - this.#root.clientHeight / 12 : 0;
   }
 
   /** @param {CommandEntry} command */
   #addCommand(command) {
     const time = clockTime(command.tick, this.#config.ticksPerSecond);
-    this.#close(`replaced at ${time}`);
+    this.#close(_("replaced at {time}", { time }));
     this.dropUnsaved(command.id);
     const item = this.#newItem(command.text);
-    part(item, "note").textContent = time;
+    part(item, "note").textContent = item.dataset.time = time;
+    if (this.#onSeek) {
+      const text = part(item, "text");
+      const button = element("button", { type: "button", textContent: text.textContent });
+      text.replaceChildren(button);
+      item.addEventListener("click", () => this.#onSeek(command.tick));
+    }
     const reading = part(item, "reading");
     for (const line of command.read_back) reading.appendChild(element("li")).textContent = line;
     reading.hidden = !command.read_back.length;
@@ -136,10 +159,10 @@ export class Log {
     part(item, "warning").hidden = !part(item, "warning").textContent;
     const group = part(item, "vote");
     group.hidden = command.text === null || !this.#onVote || this.#config.manual;
-    group.ariaLabel = `Was “${command.text}” followed?`;
-    for (const button of group.children) {
+    group.ariaLabel = _("Was “{command}” followed?", { command: command.text });
+    for (const button of group.querySelectorAll("button")) {
       button.disabled = !this.#onVote || this.votesClosed;
-      button.addEventListener("click", () => this.#onVote(command.number, button.value === "yes"));
+      onPress(button, () => this.#onVote(command.number, button.value === "yes"));
     }
     this.commands.push(command);
     this.#insert(command.number, item);
@@ -170,8 +193,8 @@ export class Log {
     const item = this.#items.get(this.commands.length);
     if (!item) return;
     item.dataset.state = "replaced";
-    const note = part(item, "note");
-    note.textContent = [note.textContent, words].filter(Boolean).join(" · ");
+    part(item, "note").textContent = [item.dataset.time, words].filter(Boolean).join(" · ");
+    setText(part(item, "waits"), "");
   }
 
   /** @type {(number: number, item: HTMLElement) => void} */
@@ -185,7 +208,8 @@ export class Log {
   #newItem(text) {
     const item = this.#root.querySelector("template").content.firstElementChild.cloneNode(true);
     item.classList.toggle("autopilot", text === null);
-    part(item, "text").textContent = text ?? "Autopilot";
+    part(item, "text").textContent = text ?? _("Autopilot");
+    part(item, "text").title = text ?? "";
     return item;
   }
 }

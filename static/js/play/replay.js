@@ -3,9 +3,11 @@
 /** @import { Frame } from "../battlefield/types.js" */
 /** @import { Config, Entry, View } from "./types.js" */
 
+import { _, translated } from "../texts.js";
 import { clockTime, element, part, setText } from "./dom.js";
 import { Log } from "./log.js";
 import { Playback } from "./playback.js";
+import { followViewport, Sheets } from "./screen.js";
 
 const POLL_MS = 1000;
 const LIVE_LAG_TICKS = 150; // frames are saved in chunks, so a spectator keeps this far behind
@@ -15,9 +17,16 @@ const ALL_CELLS = 2 ** 32 - 1;
 const root = document.querySelector(".play");
 /** @type {Config} */
 const config = JSON.parse(root.dataset.config);
+followViewport();
+const sheets = new Sheets(root);
 /** @type {View} */
 const view = new (await import(`./worlds/${config.world}.js`)).View(root, config);
-const log = new Log(part(root, "log"), config);
+const log = new Log(part(root, "log"), config, {
+  seek(tick) {
+    playback.seek(tick);
+    sheets.close();
+  },
+});
 const playback = new Playback(config.ticksPerSecond, { frame: showFrame, moved: showPosition });
 const scrubber = part(root, "scrubber");
 const time = (tick) => clockTime(tick, config.ticksPerSecond);
@@ -43,12 +52,12 @@ function showPosition() {
     inForce = command?.number ?? 0;
     log.point(inForce);
   }
-  setText(part(root, "in-force"), command?.text ?? "Autopilot");
+  setText(part(root, "in-force"), command?.text ?? _("Autopilot"));
   root.classList.toggle("on-autopilot", !command?.text);
   scrubber.value = Math.floor(playback.tick);
   scrubber.ariaValueText = time(playback.tick);
   setText(part(root, "position"), `${time(playback.tick)} / ${time(playback.end)}`);
-  setText(part(root, "toggle"), playback.playing ? "Pause" : "Play");
+  setText(part(root, "toggle"), playback.playing ? _("Pause") : _("Play"));
 }
 
 /** @param {Entry[]} newest The whole log. */
@@ -62,21 +71,21 @@ function showLog(newest) {
   const marks = part(root, "marks");
   log.commands.forEach((command, index) => {
     const mark = marks.children[index] ?? marks.appendChild(element("button", { type: "button" }));
-    mark.ariaLabel = mark.title = `${time(command.tick)} ${command.text ?? "Autopilot"}`;
+    mark.ariaLabel = mark.title = `${time(command.tick)} ${command.text ?? _("Autopilot")}`;
     mark.className = { true: "followed", false: "ignored" }[log.votes.get(command.number)] ?? "";
     mark.style.left = `${Math.min(100, (100 * command.tick) / (playback.end || 1))}%`;
     mark.onclick = () => playback.seek(command.tick);
   });
   const result = entries.find((entry) => entry.kind === "result");
   part(root, "status").hidden = false;
-  setText(part(root, "status"), result?.headline ?? "Live");
-  setText(part(root, "cause"), result?.cause ?? "");
+  setText(part(root, "status"), result ? translated(result.headline) : "Live");
+  setText(part(root, "cause"), translated(result?.cause ?? ""));
 }
 
 /** @param {string} words Shown on the field; empty for nothing. */
 function notify(words) {
   part(root, "banner").hidden = !words;
-  setText(part(root, "banner").firstElementChild, words);
+  setText(part(root, "banner-title"), words);
 }
 
 /** @type {(frame: Frame) => Frame} */
@@ -99,7 +108,7 @@ async function watch(startTick) {
       const query = new URLSearchParams({ after, fog: lifted ? 0 : 1 });
       const response = await fetch(`${root.dataset.record}?${query}`, { signal });
       if (response.status >= 400 && response.status < 500) {
-        return notify("This replay is no longer available");
+        return notify(_("This replay is no longer available"));
       }
       const record = await response.json();
       const first = frames.length === 0;
@@ -115,7 +124,7 @@ async function watch(startTick) {
         if (startTick === null && !over) playback.play();
       } else showPosition();
     } catch {
-      if (!signal.aborted) notify("Connection lost. Trying again…");
+      if (!signal.aborted) notify(_("Connection lost. Trying again…"));
     }
     if (!over) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
@@ -135,7 +144,7 @@ scrubber.addEventListener("keydown", (event) => {
   playback.seek(playback.tick + direction * KEY_SECONDS * config.ticksPerSecond);
 });
 part(root, "lift")?.addEventListener("change", () => watch(playback.tick));
-part(root, "copy")?.addEventListener("click", async ({ target }) => {
+part(root, "copy")?.addEventListener("click", async ({ currentTarget: target }) => {
   const link = part(root, "link");
   link.select();
   try {
@@ -146,4 +155,5 @@ part(root, "copy")?.addEventListener("click", async ({ target }) => {
     target.textContent = "Copy the selection";
   }
 });
+root.dataset.loaded = "";
 watch(root.dataset.tick === "" ? null : Number(root.dataset.tick));

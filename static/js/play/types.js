@@ -7,15 +7,15 @@
  *   source: string, recognised: boolean | null, read_back: string[],
  *   not_understood: string[]}} CommandEntry
  * @typedef {{kind: "order", command: number | null, tick: number, text: string,
- *   order: Order}} OrderEntry
+ *   order: Order, id?: string}} OrderEntry
  * @typedef {{kind: "reply", command: number, tick: number, text: string | null}} ReplyEntry
- * @typedef {{kind: "vote", id: string, command: number, followed: boolean}} VoteEntry
+ * @typedef {{kind: "vote", id: string, command: number, followed: boolean | null}} VoteEntry
  * @typedef {{kind: "result", outcome: string | null, reason: string | null, tick: number,
  *   headline: string, cause: string, tips: string[],
  *   armies: Record<string, number>[] | null}} ResultEntry
  * @typedef {CommandEntry | OrderEntry | ReplyEntry | VoteEntry | ResultEntry} Entry
  * @typedef {{first: number, entries: Entry[], frame?: string | null, holds?: string[],
- *   place?: number}} Update
+ *   place?: number, waits?: string[]}} Update
  * @typedef {{id: string | null, code: string, message: string}} Refusal
  * @typedef {{title: string, text: string, command: string, waiting: string, hint: string}} Lesson
  * @typedef {{world: string, manual: boolean, rules: Rules, ticksPerSecond: number,

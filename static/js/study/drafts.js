@@ -3,34 +3,23 @@
  * Drafts stay in this tab, and a page marked `data-forget-drafts` drops them all.
  */
 
-const PREFIX = "study-draft:";
+import { keep, keptKeys, recall } from "../kept.js";
 
-/**
- * Browsers that block storage throw on any use of it, and then there are no drafts.
- * @template T
- * @param {(storage: Storage) => T} use
- * @returns {T | undefined}
- */
-function withStorage(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return undefined;
-  }
-}
+const PREFIX = "study-draft:";
+const UNSAVED = "play-unsaved:"; // see play/outbox.js
 
 /**
  * @param {HTMLFormElement} form
  * @returns {[string, string][]} names and values, in the page's order when they were saved
  */
 export function draftOf(form) {
-  return withStorage((storage) => JSON.parse(storage.getItem(PREFIX + form.dataset.draft))) ?? [];
+  return recall(PREFIX + form.dataset.draft) ?? [];
 }
 
 /** @param {HTMLFormElement} form */
 export function saveDraft(form) {
   const entered = [...new FormData(form)].filter(([name]) => name !== "csrf_token");
-  withStorage((storage) => storage.setItem(PREFIX + form.dataset.draft, JSON.stringify(entered)));
+  keep(PREFIX + form.dataset.draft, entered);
 }
 
 /** @param {HTMLFormElement} form */
@@ -45,9 +34,11 @@ function restore(form) {
 }
 
 if (document.querySelector("[data-forget-drafts]")) {
-  withStorage((storage) => {
-    for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
-  });
+  for (const key of [PREFIX, "play-"].flatMap(keptKeys)) keep(key, null);
+}
+for (const gameId of keptKeys(UNSAVED).map((key) => key.slice(UNSAVED.length))) {
+  if (document.querySelector("[data-game-id]")?.dataset.gameId === gameId) continue;
+  import("../play/late-votes.js").then(({ sendLateVotes }) => sendLateVotes(gameId));
 }
 for (const form of document.querySelectorAll("form[data-draft]")) {
   restore(form);

@@ -6,6 +6,7 @@ import requests
 
 from tests.webapp.visitors import Researcher, Visitor
 from webapp.play.client import new_session
+from webapp.storage.columns import now
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import GameKind, ParticipantKind
 
@@ -102,3 +103,16 @@ def test_only_an_admin_spectates_or_lifts_the_fog(server, visitor, admin):
         assert player.get("/replay/{}/record").status_code == 404
         client.resign()
     assert player.get("/replay/{}/record", fog=0).status_code == 403
+
+
+def test_every_replay_is_on_some_page_of_the_list(server, visitor):
+    player = visitor(server)
+    alike = {"kind": "free", "executor": "red", "label": "RED", "opponent": "idle", "seed": 1}
+    alike |= {"owner": player.rows(Game)[0].owner, "pace": "step", "started_at": now()}
+    games = [Game(id=f"{player.game_id}-{n}", status="interrupted", **alike) for n in range(23)]
+    with server.database.write() as session:
+        session.add_all(games)
+    pages = [player.get("/", page=number).text for number in (1, 2, 3)]
+    listed = re.findall(r'href="/replay/(.+?)"', "".join(pages))
+    assert sorted(listed) == sorted(f"{player.game_id}-{n}" for n in range(23))
+    assert ["Older games" in page for page in pages] == [True, True, False]

@@ -8,7 +8,8 @@
  */
 
 import { counted } from "../../battlefield/describe.js";
-import { part, setText } from "../dom.js";
+import { _ } from "../../texts.js";
+import { onPress, part, setText } from "../dom.js";
 import { listen } from "./gestures.js";
 import { isMobile, make, nameOf, obstacle, ownUnits, sendTo, stop } from "./orders.js";
 
@@ -54,6 +55,7 @@ export class OrderPanel {
       },
       box: (box, more) => this.#select(this.#mobile(battlefield.within(box)), more),
     });
+    onPress(part(root, "done"), listener.done);
     part(root, "order-panel").addEventListener("click", ({ target }) => {
       const button = target.closest("button");
       if (button) this.#press(button.dataset);
@@ -102,7 +104,6 @@ export class OrderPanel {
     } else if (name === "beside") this.#build();
     else if (name === "stop") this.#give(stop(this.#rules, this.#selected));
     else if (name === "wait") this.#listener.wait();
-    else if (name === "done") this.#listener.done();
   }
 
   /** @type {(spot: Spot, more: boolean) => void} */
@@ -163,10 +164,11 @@ export class OrderPanel {
     if (!this.#frame) return;
     const [selected, placing] = [this.#selected, this.#placing];
     this.#battlefield.select([...this.#ids], this.#box);
-    const types = Map.groupBy(selected, (unit) => unit.type);
-    const names = [...types].map(([type, units]) => counted(type, units.length));
-    let words = names.length > 0 ? `Selected: ${names.join(", ")}` : "Nothing selected";
-    if (placing) words = `Pick a site for the ${nameOf(placing)}`;
+    const counts = new Map();
+    for (const { type } of selected) counts.set(type, (counts.get(type) ?? 0) + 1);
+    const units = [...counts].map(([type, count]) => counted(type, count)).join(", ");
+    let words = units ? _("Selected: {units}", { units }) : _("Nothing selected");
+    if (placing) words = _("Pick a site for the {building}", { building: nameOf(placing) });
     setText(part(this.#root, "selection"), words);
     part(this.#root, "beside").hidden = !placing;
     this.#root.classList.toggle("placing", Boolean(placing));

@@ -7,6 +7,7 @@
 
 import { clamp } from "../../battlefield/grid.js";
 import { distance } from "../../battlefield/scene.js";
+import { _ } from "../../texts.js";
 
 /** @type {(type: string) => string} */
 export const nameOf = (type) => type.replace("_", " ");
@@ -29,7 +30,7 @@ const cellOf = (rules, at) => [at.x, at.y].map((v) => clamp(Math.round(v), 0, ru
  */
 export function sendTo(rules, selected, at, target) {
   const units = selected.filter((unit) => isMobile(rules, unit));
-  if (units.length === 0) return "Select peasants or soldiers first.";
+  if (units.length === 0) return _("Select peasants or soldiers first.");
   const peasants = units.filter((unit) => unit.type === "peasant");
   if (target?.owner === 1 && target.finished) {
     return { kind: "attack", units: ids(units), target: target.id };
@@ -43,16 +44,18 @@ export function sendTo(rules, selected, at, target) {
 /** @type {(rules: Rules, selected: Unit[]) => Answer} */
 export function stop(rules, selected) {
   const units = ids(selected.filter((unit) => isMobile(rules, unit)));
-  return units.length > 0 ? { kind: "stop", units } : "Select peasants or soldiers first.";
+  return units.length > 0 ? { kind: "stop", units } : _("Select peasants or soldiers first.");
 }
 
 /** @type {(rules: Rules, frame: Frame, what: string) => string} Empty if it can be made now. */
 export function obstacle(rules, frame, what) {
   const { cost, made_by: maker } = rules.types[what];
   const makers = ownUnits(frame).filter((unit) => unit.type === maker);
-  if (makers.length === 0) return `You need a ${nameOf(maker)} first.`;
-  if (frame.gold < cost) return `You need ${cost - frame.gold} more gold.`;
-  return makers.every((unit) => unit.making) ? `Every ${nameOf(maker)} is busy.` : "";
+  if (makers.length === 0) return _("You need a {maker} first.", { maker: nameOf(maker) });
+  if (frame.gold < cost) return _("You need {n} more gold.", { n: cost - frame.gold });
+  return makers.every((unit) => unit.making)
+    ? _("Every {maker} is busy.", { maker: nameOf(maker) })
+    : "";
 }
 
 /**

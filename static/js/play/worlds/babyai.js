@@ -13,6 +13,7 @@
  * @property {(number | null)[][] | null} values By row, then column.
  */
 
+import { _ } from "../../texts.js";
 import { element, part, setText } from "../dom.js";
 
 const FLOOR = 6;
@@ -20,11 +21,11 @@ const TURNS = { east: 0, south: 90, west: 180, north: 270 };
 
 /** @type {(frame: Frame | null) => string | null} Why the robot has stopped, if it must be said. */
 function noticeOf(frame) {
-  if (frame?.looped) return "The robot was getting nowhere, and has stopped";
+  if (frame?.looped) return _("The robot was getting nowhere, and has stopped");
   const objections = {
-    unparsed: "The robot cannot work out what that asks for",
-    unsatisfied: "The robot finds nothing here that fits",
-    unreadable: `The robot cannot read “${frame?.unreadable}”`,
+    unparsed: _("The robot cannot work out what that asks for"),
+    unsatisfied: _("The robot finds nothing here that fits"),
+    unreadable: _("The robot cannot read “{words}”", { words: frame?.unreadable }),
   };
   return objections[frame?.objection] ?? null;
 }
@@ -41,8 +42,10 @@ function place(node, { x, y }) {
 export class View {
   opening = { slight: true };
   #root;
-  #cells = Array.from({ length: FLOOR ** 2 }, () => element("div", { className: "room-cell" }));
-  #things = element("ul", { ariaLabel: "Objects in the room" });
+  #cells = Array.from({ length: FLOOR ** 2 }, () =>
+    element("div", { className: "room-cell", ariaHidden: true }),
+  );
+  #things = element("ul", { ariaLabel: _("Objects in the room") });
   #robot = element("div", { className: "room-robot", role: "img" });
   #turned = 0; // degrees, never wrapped, so that the robot turns the short way
   /** @type {Frame | null} */
@@ -51,7 +54,7 @@ export class View {
   /** @param {HTMLElement} root */
   constructor(root) {
     this.#root = root;
-    const floor = element("div", { className: "room-floor" });
+    const floor = element("div", { className: "room-floor", dir: "ltr" });
     floor.append(...this.#cells, this.#things, this.#robot);
     part(root, "field").classList.add("room");
     part(root, "field").append(floor);
@@ -83,7 +86,7 @@ export class View {
   #draw(thing) {
     const node = element("li", { className: `room-thing ${thing.colour} ${thing.type}` });
     // In words too, so that nothing rests on telling colours apart.
-    node.append(element("span", { textContent: nameOf(thing) }));
+    node.append(element("span", { textContent: nameOf(thing), translate: false }));
     place(node, thing);
     return node;
   }
@@ -92,7 +95,7 @@ export class View {
   #showRobot(robot) {
     this.#turned += ((((TURNS[robot.faces] - this.#turned) % 360) + 540) % 360) - 180;
     this.#robot.style.rotate = `${this.#turned}deg`;
-    this.#robot.ariaLabel = `Robot in column ${robot.x}, row ${robot.y}, facing ${robot.faces}`;
+    this.#robot.ariaLabel = _("Robot in column {x}, row {y}, facing {faces}", robot);
     place(this.#robot, robot);
   }
 
