@@ -33,7 +33,7 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     check_accessibility(page)
     power_before = page.locator("#power").inner_text()
 
-    page.get_by_label("joint", exact=True).uncheck()
+    page.get_by_role("checkbox", name="joint").uncheck()
     expect(page.get_by_role("button", name="Open the study")).to_be_disabled()
     page.get_by_label("Begin with the tutorial").uncheck()
     page.get_by_label("Scored games").fill("0")
@@ -44,7 +44,7 @@ def test_a_researcher_designs_opens_recruits_watches_and_excludes_without_code(
     press("Add a question")
     question = page.get_by_role("group", name="Question 3")
     question.get_by_label("Wording").fill("Which hand do you type with?")
-    question.get_by_label("Id in the data").fill("hand")
+    question.get_by_label("Name in the data").fill("hand")
     question.get_by_label("Answered by").select_option("choice")
     question.get_by_text("More options").click()
     question.get_by_label("Needs an answer").uncheck()

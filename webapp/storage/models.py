@@ -305,12 +305,14 @@ class Recruitment(Base):
 
 
 class UsedId(Base):
-    """A Prolific id that has begun a study. Like a used invitation, it outlives an erasure."""
+    """A recruiter's id that has begun a study. Like a used invitation, it outlives an erasure."""
 
     __tablename__ = "used_ids"
 
     study_id: Mapped[int] = mapped_column(_part_of("studies.id"), primary_key=True)
-    digest: Mapped[str] = mapped_column(primary_key=True)  # see webapp.study.prolific.id_digest
+    digest: Mapped[str] = mapped_column(
+        primary_key=True
+    )  # see study.recruiters.recruiter.id_digest
 
 
 class Invitation(Base):

@@ -99,6 +99,8 @@ def _depth_reached(value: object, path: list[str]) -> int:
 def _advice(error: str, text: str) -> str:
     if "\xa0" in _TEXT.sub("", text):
         return "; retype the no-break spaces, which come with text copied from a web page"
+    if text.lstrip().startswith("```"):
+        return "; delete the lines with ```, which come with text copied from a chat or a README"
     if re.search("\r(?!\n)", text):
         return "; save it with Windows or Unix line endings"
     if re.search("hex value|Unescaped", error):

@@ -146,7 +146,7 @@ class Question(Part):
             return
         if self.answers:
             if None in self._expected_options():
-                raise ValueError(f"{field}: must be one of {', '.join(self.answers)}")
+                raise ValueError(f"{field}: must be one of {', '.join(map(repr, self.answers))}")
         elif (number := read_number(self.expected)) is None or not self.allows(number):
             raise ValueError(f"{field}: must be a number that the question allows")
 

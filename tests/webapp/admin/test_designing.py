@@ -54,7 +54,7 @@ def test_a_wrong_field_is_named_and_the_rest_of_the_form_is_kept(researcher):
         ({"primary_outcome": "win_rate"}, "Primary outcome: a win rate needs 1 or more scored"),
         ({"recruitment": "prolific"}, "Code when completed: Prolific needs"),
         ({"exclusions.min_commands": -1}, "Exclude below this many commands: should be"),
-        (QUESTION | {"questions.1.id": "a b"}, "Question 1, Id in the data: "),
+        (QUESTION | {"questions.1.id": "a b"}, "Question 1, Name in the data: "),
         (QUESTION | {"questions.1.expected": "6"}, "Question 1, Right answer: must be one of"),
     ]:
         answer = researcher.post(f"/studies/{slug}/design", **FORM | wrong)

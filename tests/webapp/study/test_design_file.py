@@ -88,6 +88,7 @@ def test_a_checkpoint_path_is_named_after_its_file_and_starts_from_the_files_fol
         ('"bc"]', '"a/b.safetensors"]\ncheckpoints.b = "c"', "c and a/b.safetensors"),
         ('"bc"]', '"b"]\ncheckpoints = {b = "one", B = "two"}', "one and two would both"),
         ("pace = ", "pace =\xa0", "retype the no-break spaces"),
+        ("slug =", "```toml\nslug =", "delete the lines with ```"),
         ("\n", "\r", "Windows or Unix line endings"),
         ("First line.", "x" * 300_000, "at most 200,000 bytes"),
     ],

@@ -57,7 +57,7 @@ def test_every_route_keeps_its_rule_for_a_stranger_the_participant_and_another(
     (game,) = rows(server, Game, Game.participant_id == before.id)
     values = {"slug": slug, "participant_id": before.id, "game_id": game.id, "elsewhere": "x"}
     values |= {"filename": "css/base.css", "decision": "exclude", "contents": "data", "newest": 1}
-    values |= {"name": "rank_shares", "suffix": "svg"}
+    values |= {"name": "rank_shares", "suffix": "svg", "action": "rating", "kind": "human"}
     stolen = {"client_id": owner.page.forms["rating"].fields["client_id"], "obedience": 1}
 
     for route in app.url_map.iter_rules():

@@ -17,9 +17,10 @@ def choices(typed: Typed, game: GameSpec) -> dict[Source, dict[str, str]]:
         or (control.name == "items" and owner.get("kind") == "grid")
     )
     own_fields, said = set(usual_texts(game)), catalogue(typed["language"])
+    about = {name: choice.about for name, choice in game.executors.items()}
     return {
         "texts": {text: said.get(text, "") for text in known_texts() if text not in own_fields},
-        "offered": dict.fromkeys(game.executor_names(), ""),
+        "offered": {name: about.get(name, "") for name in game.executor_names()},
         "executors": dict.fromkeys([*typed["executors"], *own], ""),
         "conditions": dict.fromkeys(map(_id, typed["conditions"]), ""),
         "outcomes": dict.fromkeys(map(_id, typed["scales"]), ""),

@@ -73,8 +73,8 @@ _GAMES = (
         "opponents",
         "Opponents",
         "list",
-        "Used in turn: idle, simple, medium, medium_towers or strong. "
-        "Add a soldier type as in medium:archer.",
+        "Used in turn: raid, idle, simple, medium, medium_towers or strong. "
+        "Add a soldier type as in medium:archer. Before a raid, the participant alone is briefed.",
         needs="has_opponents",
         wide=True,
     ),
@@ -108,7 +108,12 @@ _ANALYSIS = (
     Control(
         "exclusions.failed_comprehension", "Exclude anyone who fails a comprehension check", "tick"
     ),
-    Control("close_at_target", "Close the study when it reaches its target size", "tick"),
+    Control(
+        "close_at_target",
+        "Close the study when it reaches its target size",
+        "tick",
+        "Prolific, SONA and Connect count their own places.",
+    ),
     Control(
         "exclusions.min_commands",
         "Exclude below this many commands",
@@ -157,13 +162,17 @@ _RECRUITMENT = (
         only=("sona", "cloudresearch", "other"),
         wide=True,
     ),
-    Control("completion_codes.completed", "Code when completed", hint="Only Prolific needs one."),
+    Control(
+        "completion_codes.completed", "Code when completed", hint="Optional, except with Prolific."
+    ),
     Control("completion_codes.no_consent", "Code for no consent"),
     Control("completion_codes.failed_check", "Code for a failed check"),
 )
 
 _BONUS = (
-    Control("bonus.per_win", "For each win", "number", "Empty means no bonus.", optional=True),
+    Control(
+        "bonus.per_win", "Bonus for each win", "number", "Empty means no bonus.", optional=True
+    ),
     Control("bonus.cap", "At most, in all", "number", "Empty means no limit.", optional=True),
     Control("bonus.currency", "Currency", hint="Such as £, $, € or CHF.", optional=True),
 )

@@ -30,7 +30,7 @@ def _for_its_kinds(control: Control) -> Control:
     return replace(control, only=kinds, clears=True) if kinds else control
 
 
-_ID = Control("id", "Id in the data")
+_ID = Control("id", "Name in the data")
 _WITH_ENDS = ("scale", "grid", "slider")
 _WITH_QUESTIONS = ("questionnaire", "check")
 
@@ -54,7 +54,7 @@ _QUESTION = (
         "menu",
         menu={
             "scale": "A rating scale",
-            "grid": "A grid: several items, one scale",
+            "grid": "A grid of items",
             "choice": "One of a list",
             "several": "Several of a list",
             "slider": "A slider",
@@ -74,7 +74,8 @@ _QUESTION = (
         "expected",
         "Right answer",
         "text",
-        "Outside a comprehension check, this makes an attention check. Several go one a line.",
+        "Needed in a comprehension check. Elsewhere, leave it empty unless you want an attention "
+        "check. Several go one a line.",
         optional=True,
         height=1,
     ),
@@ -104,7 +105,7 @@ PAGES = Control(
     "rows",
     noun="Page",
     parts=(
-        Control("title", "Heading", optional=True, wide=True),
+        Control("title", "Heading, if any", optional=True, wide=True),
         Control(
             "kind",
             "Kind",
@@ -143,7 +144,12 @@ PAGES = Control(
         ),
         Control("retries", "Retries allowed", "number", only=("check",)),
         _ID,
-        Control("text", "Text", "text", "In Markdown. It stands above any questions."),
+        Control(
+            "text",
+            "Text",
+            "text",
+            "In Markdown, above any questions. After a game, {executor} stands for its label.",
+        ),
         Control(
             "only_in",
             "Only for these conditions",
@@ -170,7 +176,7 @@ SCALES = Control(
     "rows",
     noun="Scale",
     parts=(
-        Control("id", "Name in the data"),
+        _ID,
         Control(
             "score",
             "Scored as",
@@ -191,7 +197,7 @@ CONDITIONS = Control(
     "rows",
     noun="Condition",
     parts=(
-        Control("id", "Name in the data"),
+        _ID,
         Control("pace", "Its pace", "menu", menu=AS_THE_STUDY | PACES, optional=True),
         Control(
             "autopilot",

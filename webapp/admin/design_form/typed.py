@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, takewhile
 from typing import Any
@@ -47,13 +48,16 @@ def all_rows(
 def name_new_rows(typed: Typed) -> None:
     """Give an id to each row that has none. A grid's items are named after the grid."""
     taken = {row.get("id", "").strip().lower() for _, row, _ in all_rows(typed)}
-    numbers: dict[str, Iterator[int]] = {}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for control, row, owner in all_rows(typed):
+        words = re.findall("[a-z0-9_-]+", owner.get("id", "").lower()[:36])
+        stem = control.stem or "_".join([*words, ""])
         if row.get("id") == "":
-            words = re.findall("[a-z0-9_-]+", owner.get("id", "").lower()[:36])
-            stem = control.stem or "_".join([*words, ""])
-            names = (f"{stem}{number}" for number in numbers.setdefault(stem, count(1)))
+            names = (f"{stem}{number}" for number in numbers[stem])
             row["id"] = next(name for name in names if name not in taken)
+            taken.add(row["id"])
+        else:
+            next(numbers[stem])  # so that the second condition is group2, whatever the first is
 
 
 def lines(text: str) -> list[str]:
