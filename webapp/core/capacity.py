@@ -5,9 +5,9 @@ import sys
 
 from webapp.core.cpu_affinity import core_count
 
-GAMES_PER_CORE = 150
-GAMES_PER_WORKER = 300
-MOST_GAMES = 600  # by default. One web process sends every frame, whatever the number of cores
+GAMES_PER_CORE = 100
+GAMES_PER_WORKER = 200
+MOST_GAMES = 400  # by default. One web process sends every frame, whatever the number of cores
 
 PAGE_THREADS = 32  # never given to sockets
 SOCKETS_PER_GAME = 5  # its own, and a queue four times the capacity

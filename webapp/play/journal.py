@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import fields, replace
 from typing import Any
 
 from pydantic_core import to_json
@@ -157,7 +157,8 @@ class Journal:
             "number": self._orders,
             "tick": event.tick,
             "command_number": self._in_force,
-            "given": asdict(event.order),  # type: ignore[call-overload]
+            # Not `asdict`, whose deep copy costs as much as a frame.
+            "given": {each.name: getattr(event.order, each.name) for each in fields(event.order)},  # type: ignore[arg-type]
             "description": event.order.describe(),
         }
         entry = history.order_entry(row) | ({"id": self.order_id} if self.order_id else {})
