@@ -18,7 +18,8 @@ test: lint browser
 	$(BIN)/python -c "from agent.policy.registry import load_executor; load_executor('red')"
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
-# Needs PostgreSQL, Redis, nginx and R to be installed. The tests start their own servers, on loopback.
+# Needs PostgreSQL, Redis, nginx, R, Firefox and WebKitGTK: see .ci/run. The tests start their own
+# servers, on loopback.
 test-deployment: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest tests/deployment $(ARGS)
 	OMP_NUM_THREADS=1 $(BIN)/python -m tests.deployment.services $(BIN)/pytest --numprocesses=2 \
@@ -28,6 +29,7 @@ lint: install $(TOOLS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/eslint static
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
