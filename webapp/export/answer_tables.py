@@ -48,6 +48,7 @@ QUESTIONNAIRES = Table(
             "As chosen or typed, and never reversed. Several choices are one a line.",
             Answer.value,
             empty="skipped or declined",
+            holds_numbers=True,
         ),
         Column("answered_at", "datetime", "When the answer was saved.", Answer.created_at),
         Column(

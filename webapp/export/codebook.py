@@ -20,7 +20,8 @@ _READING = (
 _SPREADSHEET_SAFE = (
     "Each file starts with a byte-order mark, for Excel. Text that a spreadsheet could run as a "
     "formula (starting with =, +, -, @, a tab or a line break) has one apostrophe added in front. "
-    "So has any such part that follows a semicolon, a tab or a line break."
+    "So has any such part that follows a semicolon, a tab or a line break. An answer that is "
+    "only a negative number has none."
 )
 _RAW = "Text is exactly as typed, so a spreadsheet may run some of it as a formula."
 

@@ -18,11 +18,16 @@ _CELL_START = r"(?:^|(?<=[;\t\n])|(?<=\r)(?!\n))"
 # Apostrophes may lead too, so that removing one from every match gives back the exact text.
 _FORMULA = r"""(?:['"]|[^\S\t\r\n])*[=+\-@\uff1d\uff0b\uff0d\uff20]"""
 _NEEDS_APOSTROPHE = re.compile(rf"^(?='*[\t\r\n])|{_CELL_START}(?={_FORMULA})")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
 def as_text(text: str) -> str:
     """With an apostrophe wherever a spreadsheet could find the start of a formula."""
     return _NEEDS_APOSTROPHE.sub("'", text)
+
+
+def _as_number_or_text(text: str) -> str:
+    return text if _NEGATIVE_NUMBER.fullmatch(text) else as_text(text)
 
 
 def timestamp(moment: datetime) -> str:
@@ -51,4 +56,6 @@ def _cell_writer(column: Column, raw: bool) -> Callable[[Any], str] | None:
         return lambda value: "true" if value else "false"
     if column.type == "datetime":
         return timestamp
-    return as_text if column.type == "string" and not raw else None
+    if column.type != "string" or raw:
+        return None
+    return _as_number_or_text if column.holds_numbers else as_text

@@ -21,6 +21,7 @@ class Column:
     values: Mapping[str, str] = field(default_factory=dict)  # each allowed value's meaning
     empty: str | None = None  # what an empty cell means; None if there is never one
     refers_to: str | None = None  # the table in which a column of this name is the key
+    holds_numbers: bool = False  # among its text, so that -3 must stay a number
 
 
 @dataclass(frozen=True, eq=False)

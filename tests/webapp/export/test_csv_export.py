@@ -70,6 +70,16 @@ def test_guarded_text_never_starts_a_formula_and_never_merges_two_texts(first, s
     assert (as_text(first) == as_text(second)) == (first == second)
 
 
+@pytest.mark.parametrize(
+    ("given", "exported"), [("-3", "-3"), ("-0.25", "-0.25"), ("-3+1", "'-3+1"), ("-3\n", "'-3\n")]
+)
+def test_a_negative_answer_stays_a_number(lab, given, exported):
+    lab.add(1)
+    lab.execute(update(Answer).values(value=given))
+    lab.run("export")
+    assert {row["answer"] for row in lab.rows("questionnaires")} == {exported}
+
+
 def test_a_changed_vote_is_exported_as_it_last_stood(lab):
     game = give_commands(lab, ["attack"])
     moment = datetime(2030, 1, 2, 3, 4, 5, 678000, UTC)
