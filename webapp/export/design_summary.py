@@ -78,6 +78,8 @@ def _settings(design: Design) -> str:
             design.game.has_autopilot and design.scored_games and _autopilot(design.autopilot)
         ),
         "Players are shown how a command was read": "yes" if design.read_back else "no",
+        "Reaction time": design.reaction_seconds and f"{design.reaction_seconds:g} s",
+        "Executors' replies are shown": design.replies and "yes",
         "Scenario seed": str(design.seed),
         "Primary outcome": f"`{design.primary_outcome}`",
         "Recruitment": design.recruitment,

@@ -122,8 +122,10 @@ def test_the_preregistration_changes_with_the_design_and_with_nothing_else(new_l
         with lab.database.read() as session:
             return session.get(Study, lab.study.id)
 
-    lab = new_lab(executors=["red", "bc"], completion_codes={"completed": "SECRET"})
+    codes = {"completed": "SECRET"}
+    lab = new_lab(executors=["red", "bc"], completion_codes=codes, reaction_seconds=2.5)
     assert "**Draft.**" in preregistration(stored())
+    assert "| Reaction time | 2.5 s |" in preregistration(stored())
     move(lab, StudyStatus.OPEN)
     frozen, hashed = preregistration(stored()), design_hash(stored())
     assert "was frozen at" in frozen and stored().checkpoints["red"] in frozen
