@@ -58,6 +58,7 @@ def test_a_whole_study_at_300_ms_with_dropped_connections(
         page.get_by_role("radio", name="3").check()
         player.press("Finish the study")
         expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
+        page.wait_for_load_state("networkidle")  # before the line goes
 
     (person,) = participants(server, slug)
     games = sorted(rows(server, Game, Game.participant_id == person.id), key=lambda g: g.number)

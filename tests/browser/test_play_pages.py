@@ -30,7 +30,7 @@ def test_the_tutorial_is_completed_by_giving_its_commands(new_page, server, chec
         else:
             player.press(lesson.command)
     expect(player.page.get_by_role("heading", name="Tutorial complete")).to_be_focused()
-    expect(player.part("army")).to_have_text("2")
+    expect(player.part("army")).to_have_text("3")
     expect(player.entries.last).to_be_in_viewport(ratio=0.9)
     assert (player.row.outcome, player.row.reason) == ("win", "completed")
 

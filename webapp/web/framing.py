@@ -23,5 +23,5 @@ def _offer_new_window() -> str | None:
 
 def _let_the_offer_show(response: Response) -> Response:
     if _is_framed():
-        response.content_security_policy.frame_ancestors = "*"
+        response.content_security_policy.frame_ancestors = None
     return response
