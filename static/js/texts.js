@@ -22,16 +22,17 @@ const patterns = [...wording.keys()]
   .sort((a, b) => b.replace(PLACEHOLDER, "").length - a.replace(PLACEHOLDER, "").length)
   .map((text) => {
     const literal = text.replace(/[.*+?^$()[\]\\|]/g, "\\$&");
-    return { text, pattern: new RegExp(`^${literal.replace(PLACEHOLDER, "(?<$1>.+?)")}$`) };
+    const names = [...text.matchAll(PLACEHOLDER)].map(([, name]) => name);
+    return { text, names, pattern: new RegExp(`^${literal.replace(PLACEHOLDER, "(.+?)")}$`) };
   });
 
 /** @param {string} english A text from the server, whose values are already in it. */
 export function translated(english) {
   if (wording.has(english)) return wording.get(english);
-  for (const { text, pattern } of patterns) {
+  for (const { text, names, pattern } of patterns) {
     const found = pattern.exec(english);
     if (!found) continue;
-    const values = Object.entries(found.groups).map(([name, each]) => [name, _(each)]);
+    const values = names.map((name, place) => [name, _(found[place + 1])]);
     return _(text, Object.fromEntries(values));
   }
   return english;
