@@ -8,7 +8,6 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import select
 
 from webapp.admin.accounts import FIRST_ACCOUNT, account_names, add_account
-from webapp.analysis import power  # noqa: F401 (SciPy loads before the fork, for quick restarts)
 from webapp.core.capacity import capacity_within, claim_connections
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
