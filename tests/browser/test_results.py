@@ -63,7 +63,7 @@ def test_the_dashboard_equals_the_download_of_a_new_study_that_bots_took(
     page.locator("#new #title").fill("Three executors")
     page.locator("#new #slug").fill(slug)
     page.get_by_role("button", name="Create study").click()
-    page.get_by_role("checkbox", name="joint", exact=True).uncheck()
+    page.get_by_role("checkbox", name="joint").uncheck()
     page.get_by_label("Begin with the tutorial").uncheck()
     page.get_by_label("Scored games").fill("1")
     with page.expect_navigation():
