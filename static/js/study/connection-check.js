@@ -43,7 +43,7 @@ function check() {
         "warning",
       );
     else say(_("Your browser and connection are fine."));
-    if (submitted && !slow) start.form.requestSubmit();
+    if (submitted) start.form.requestSubmit();
   });
   socket.on("connect_error", () => {
     if (++failures < TRIES) return;
