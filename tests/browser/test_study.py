@@ -61,8 +61,9 @@ def ranked_labels(page):
 
 
 def test_a_volunteer_finishes_by_keyboard_alone_and_the_csv_holds_what_they_sent(
-    server, new_page, check_accessibility
+    calm_server, new_page, check_accessibility
 ):
+    server = calm_server  # at ten times the speed, a raid ends a game in seconds
     page = new_page(reduced_motion="reduce")
     page.goto(f"{server.url}/s/demo")
     check_accessibility(page)

@@ -47,7 +47,8 @@ def create() -> ResponseReturnValue:
     """As a copy of the study named by `source`, or from the defaults of the game after a colon."""
     with database().read() as session:
         source, _, world = request.form.get("source", "").partition(":")
-        blank = {"world": world or DEFAULT_GAME.name}
+        spec = GAME_SPECS.get(world, DEFAULT_GAME)
+        blank = {**spec.blank_study, "world": world or spec.name}
         original = study_or_404(session, source) if source else None
     fields = original.design if original else blank
     try:

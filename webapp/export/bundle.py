@@ -16,6 +16,7 @@ from webapp.analysis.latex import latex_table, planned_table
 from webapp.core.settings import Settings
 from webapp.export import plan_tables
 from webapp.export.answer_tables import PAGES, QUESTIONNAIRES, SCALES, scale_rows
+from webapp.export.briefings import briefing_sentence
 from webapp.export.call_tables import CALLS, has_calls
 from webapp.export.codebook import Digest, codebook, data_package
 from webapp.export.csv_text import ROWS_AT_ONCE, csv_pieces
@@ -142,7 +143,9 @@ class _Bundle:
         # Without the recruiter's ids, which are not published with the rest.
         published = [table for table in digests if table is not RECRUITER_IDS]
         yield "analysis.R", [r_script(design, published).encode()]
-        yield "codebook.md", [codebook(design, list(digests), self._request.raw).encode()]
+        briefings = briefing_sentence(session, design.game, self._chosen)
+        described = codebook(design, list(digests), self._request.raw, briefings)
+        yield "codebook.md", [described.encode()]
         package = data_package(study.slug, design, self._taken_at, digests)
         yield "datapackage.json", [package.encode()]
         for analysis in analyses:

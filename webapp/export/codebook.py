@@ -31,7 +31,7 @@ class Digest(NamedTuple):
     sha256: str
 
 
-def codebook(design: Design, tables: Sequence[Table], raw: bool) -> str:
+def codebook(design: Design, tables: Sequence[Table], raw: bool, briefings: str | None) -> str:
     blocks = [f"# Codebook: {markdown.plain(design.title)}", _READING]
     blocks.append(_RAW if raw else _SPREADSHEET_SAFE)
     for table in tables:
@@ -39,6 +39,8 @@ def codebook(design: Design, tables: Sequence[Table], raw: bool) -> str:
         rows = [(f"`{column.name}`", column.type, _meaning(column)) for column in table.columns]
         blocks += [f"## {table.file_name}", table.description + key]
         blocks.append(markdown.table(("Column", "Type", "Meaning"), rows))
+    if briefings:
+        blocks += ["## Briefings", briefings]
     return markdown.document([*blocks, *design_sections(design)])
 
 

@@ -4,12 +4,14 @@ from webapp.analysis.wording import counted, sentences
 from webapp.core.texts import ENGLISH
 from webapp.export import markdown
 from webapp.export.game_tables import GAMES
+from webapp.storage.states import GameKind
 from webapp.study.conditions import Condition
 from webapp.study.design import Design
 from webapp.study.places import has_fixed_places
 from webapp.study.recruiters.bonus import Bonus
 from webapp.study.rewording import language_names
 from webapp.study.scales import Scale
+from webapp.study.schedule import opponents_met
 
 _PACES = next(column.values for column in GAMES.columns if column.name == "pace")
 _SCORING = {"mean": "mean", "sum": "sum", "percent": "mean, as a percentage of the range"}
@@ -73,6 +75,7 @@ def _settings(design: Design) -> str:
         "Games as the executor": design.demonstration_games,
         "Obedience rated after a game": design.rating and "from 1 to 5",
         "Opponents": design.game.has_opponents and _names(design.opponents),
+        "Briefing, for the participant and not the executor": _briefing(design),
         "The clock runs": _PACES[design.pace],
         "Autopilot in scored games": (
             design.game.has_autopilot and design.scored_games and _autopilot(design.autopilot)
@@ -91,6 +94,17 @@ def _settings(design: Design) -> str:
         "Planned stopping": "at that size" if has_fixed_places(design) else "by the researcher",
     }
     return markdown.table(("Setting", "Value"), [row for row in settings.items() if row[1]])
+
+
+def _briefing(design: Design) -> str:
+    met = {
+        name
+        for group in design.groups.values()
+        for kind in (GameKind.PRACTICE, GameKind.SCORED)
+        for name in opponents_met(group, kind)
+    }
+    briefed = tuple(sorted(filter(design.game.briefs, met)))
+    return f"against {_names(briefed)}: {design.game.briefing_about}" if briefed else ""
 
 
 def _bonus(bonus: Bonus) -> str:

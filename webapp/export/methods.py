@@ -17,6 +17,7 @@ from webapp.analysis import wording
 from webapp.analysis.cohort import COMPARED, WARNINGS, Cohort
 from webapp.analysis.findings import Analysis
 from webapp.export import markdown
+from webapp.export.briefings import briefing_sentence
 from webapp.export.call_tables import has_calls, waiting_sentences
 from webapp.export.codebook import Digest
 from webapp.export.design_summary import design_summary
@@ -64,6 +65,7 @@ def methods(
             "## Participants",
             *sample_section(session, study, design, analysis),
             _play(session, cohort, analysis),
+            briefing_sentence(session, design.game, cohort.counted),
             wording.sentences(waiting_sentences(session, cohort.counted)),
             *_section("Analysis", analysis_section(analysis)),
             *_section("Results", results_section(design, analysis)),

@@ -109,6 +109,9 @@ class GameSpec(ABC):
     # A new study
     introduction: ClassVar[str]  # the consent text's first paragraph, in Markdown
     study_defaults: ClassVar[Mapping[str, Any]] = {}  # fields of the design
+    # More fields, for the dashboard's blank study and the demo. A study file does not get them,
+    # so that one written for an earlier release keeps its meaning.
+    blank_study: ClassVar[Mapping[str, Any]] = {}
     questions: ClassVar[tuple[Mapping[str, object], ...]] = ()  # before the usual ones
     minutes: ClassVar[Mapping[Pace, float]]  # a planning figure for one game and its rating
 
@@ -117,7 +120,8 @@ class GameSpec(ABC):
     has_demonstrations: ClassVar[bool] = False  # a person can be the executor
     has_autopilot: ClassVar[bool] = False
     has_fog: ClassVar[bool] = False
-    runs_offline: ClassVar[bool] = False  # `grounded run` and the no-command baseline play it
+    runs_offline: ClassVar[bool] = False  # for `grounded run`, the no-command baseline, rehearsals
+    briefing_about: ClassVar[str] = ""  # what a briefing tells, for a report
 
     # Pages
     side_panel: ClassVar[str | None] = None  # a template with the macro `side(game, config)`
@@ -158,6 +162,14 @@ class GameSpec(ABC):
         """Runs as the server starts, so that no player waits and a damaged file is found then."""
         for name in self.executor_names():
             load(name)
+
+    def briefs(self, opponent: str) -> bool:
+        """Whether a person who commands against this opponent gets a briefing."""
+        return False
+
+    def briefing(self, row: Game) -> str | None:
+        """Marked for translation. It is for the person's page, and must reach no executor."""
+        return None
 
     def browser_config(self) -> dict[str, Any]:
         """Added to what the page's script is told."""

@@ -148,6 +148,7 @@ def play_config(game: Game, examples: list[str] | None = None) -> dict[str, Any]
         "world": game.world,
         "manual": game.kind == GameKind.DEMONSTRATION,
         **spec.browser_config(),
+        "briefing": spec.briefing(game),
         "ticksPerSecond": TICKS_PER_SECOND,
         "maxLength": MAX_COMMAND_LENGTH,
         "abandonSeconds": settings().abandon_seconds,

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
+from webapp.games.registry import DEFAULT_GAME
 from webapp.storage import audit
 from webapp.storage.columns import now
 from webapp.storage.models import Participant, Study
@@ -140,9 +141,12 @@ def delete_study(session: Session, study: Study, actor: str) -> None:
 
 
 def create_demo(session: Session, settings: Settings) -> None:
-    """The paper's study, open at once and for good."""
+    """The paper's comparison against a new study's opponents, open at once and for good."""
     design = Design(
-        title="Which executor listens best?", autopilot="allowed", close_at_target=False
+        title="Which executor listens best?",
+        autopilot="allowed",
+        close_at_target=False,
+        **DEFAULT_GAME.blank_study,
     )
     study = create_study(session, DEMO, design, "first start")
     change_status(session, settings, study, StudyStatus.OPEN, "first start")

@@ -48,7 +48,16 @@ def scenario(design: Design, slot: Slot, attempt: int) -> Scenario:
     seed = int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
     if not design.game.has_opponents:
         return Scenario(seed, NO_OPPONENT)
-    return Scenario(seed, design.opponents[place(design, slot) % len(design.opponents)])
+    opponents = list(design.opponents)
+    if slot.kind == GameKind.DEMONSTRATION:  # where a script commands, and nobody reads a briefing
+        unbriefed = [name for name in opponents if not design.game.briefs(name)]
+        opponents = unbriefed or [design.game.default_opponent]
+    return Scenario(seed, opponents[place(design, slot) % len(opponents)])
+
+
+def opponents_met(design: Design, kind: GameKind) -> list[str]:
+    """One for each planned game of a kind."""
+    return [scenario(design, slot, 0).opponent for slot in slots(design, kind)]
 
 
 def rounds(design: Design, kind: GameKind) -> int:

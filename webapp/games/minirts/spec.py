@@ -41,6 +41,7 @@ class MiniRTSSpec(GameSpec):
         "simple:random": Choice("Simple", "Attacks with three soldiers."),
         "medium:random": Choice("Medium", "Attacks with up to seven."),
         "strong": Choice("Strong", "Scouts, then counters your army."),
+        "raid:random": Choice("Raid", "Starts with an army. Only you are briefed."),
     }
     default_opponent = "simple:random"
     examples = (
@@ -76,6 +77,7 @@ class MiniRTSSpec(GameSpec):
             "retreat",
         ),
     }
+    blank_study: ClassVar[Mapping[str, Any]] = {"opponents": ["raid:random"]}
     questions = (
         {
             "id": "strategy_experience",
@@ -88,6 +90,7 @@ class MiniRTSSpec(GameSpec):
 
     tutorial = TutorialPlan(SEED, "idle", LESSONS)
     has_demonstrations = has_autopilot = has_fog = runs_offline = True
+    briefing_about = "what the enemy fields, when it sets out and what beats it"
 
     side_panel = "games/minirts.html"
     pictures = ("peasant", "spearman", "cavalry", "archer", "dragon")
@@ -158,6 +161,20 @@ class MiniRTSSpec(GameSpec):
             # These may call a service that is down. A plug-in has had its trial already.
             if not (registry.is_plugin(name) or registry.is_executor_file(name)):
                 executor.decide(seen, words)
+
+    def briefs(self, opponent: str) -> bool:
+        from game_server.minirts.players import parse_player
+        from game_server.minirts.state import Script
+
+        return parse_player(opponent).script == Script.RAID
+
+    def briefing(self, row: Game) -> str | None:
+        # Under other rules, the seed of an old replay may give another raid.
+        if not self.briefs(row.opponent) or row.rules_version not in (None, RULES_VERSION):
+            return None
+        from webapp.games.minirts.briefing import briefing_text
+
+        return briefing_text(row.seed, row.opponent)
 
     def browser_config(self) -> dict[str, Any]:
         from game_server.minirts.frames import rules_summary

@@ -17,7 +17,7 @@ _CAUSES = {
     (Outcome.LOSS, Reason.ARMY): N_("You had no units left, and too little gold to train one."),
     (Outcome.DRAW, Reason.TIME): N_("Time ran out with both sides still standing."),
 }
-_PLURALS = {
+PLURALS = {
     UnitType.SPEARMAN: "spearmen",
     UnitType.SWORDMAN: "swordmen",
     UnitType.CAVALRY: "cavalry",
@@ -69,8 +69,8 @@ def _tips(
         tips.append(
             N_(
                 "The enemy had {soldiers}. {others}, from a {building}, beat them.",
-                soldiers=_PLURALS[threat],
-                others=_PLURALS[counter].capitalize(),
+                soldiers=PLURALS[threat],
+                others=PLURALS[counter].capitalize(),
                 building=factory,
             )
         )
@@ -78,7 +78,7 @@ def _tips(
         tips.append(
             N_(
                 "The enemy had {soldiers}. Spearmen, swordmen or cavalry beat them.",
-                soldiers=_PLURALS[threat],
+                soldiers=PLURALS[threat],
             )
         )
     if not any(own[factory] for factory in FACTORIES):
