@@ -12,6 +12,7 @@ from webapp.admin.design_form.controls import SWITCHES, Typed
 from webapp.admin.design_form.typed import from_design, from_form
 from webapp.admin.design_form.values import design_from
 from webapp.admin.design_form.wording import Fault, differences, explain, in_words
+from webapp.admin.rehearsing import rehearsal_view
 from webapp.analysis.planned_power import planned_power
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
@@ -84,7 +85,7 @@ def _show(
         held, missing = pictures.names(session, study), pictures.missing(session, study)
     design = design_of(study)
     executors = max(len(group.executors) for group in design.groups.values())
-    whole = from_design(design) | typed
+    whole, rehearsal = from_design(design) | typed, rehearsal_view(study)
     return render_template(
         "admin/design.html",
         study=study,
@@ -106,7 +107,8 @@ def _show(
         minutes=math.ceil(expected_minutes(design)),
         games=executors * (design.practice_games + design.scored_games),
         balanced=balanced_size(design),
-        power=planned_power(design),
+        rehearsal=rehearsal,
+        power=planned_power(design, rehearsal.result),
     )
 
 

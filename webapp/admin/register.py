@@ -10,6 +10,7 @@ from webapp.admin import (
     login,
     participants,
     recruit,
+    rehearsing,
     results,
     studies,
     team,
@@ -22,6 +23,6 @@ def init_admin(app: Flask) -> None:
     access.init_access(app)
     login.limiter.init_app(app)
     app.add_template_global(executor_health.alerts, "executor_alerts")
-    findings = (results, commands, downloads)
-    for pages in (login, studies, designing, recruit, watch, participants, team, *findings):
+    planning, findings = (designing, rehearsing), (results, commands, downloads)
+    for pages in (login, studies, *planning, recruit, watch, participants, team, *findings):
         app.register_blueprint(pages.blueprint)

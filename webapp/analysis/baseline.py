@@ -72,7 +72,7 @@ def read_baselines(
         if len(hashes) > 1 or None in hashes:
             return Withheld("The games do not all name the same checkpoint.")
         path = checkpoint_file(settings, study, executor)
-        sha256 = _present_hash(path)
+        sha256 = present_hash(path)
         if sha256 not in hashes:
             return Withheld("The checkpoint that played the games is no longer here.")
         if is_plugin(path) and isinstance(load_plugin(str(path)), Stateful):
@@ -92,7 +92,7 @@ def read_baselines(
     }
 
 
-def _present_hash(path: Path) -> str:
+def present_hash(path: Path) -> str:
     if is_plugin(path):
         with suppress(ExecutorError):
             return load_plugin(str(path)).sha256

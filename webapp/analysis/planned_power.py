@@ -13,10 +13,13 @@ from webapp.analysis.power import (
     MODELS,
     SIMULATIONS,
     PowerEstimate,
+    share_supported,
     simulated_power,
 )
+from webapp.analysis.rehearsal.power import rehearsed_power
+from webapp.analysis.rehearsal.result import Rehearsal
 from webapp.analysis.tally import Floats, rounded
-from webapp.study.analysis_plan import Hypothesis, planned_tests
+from webapp.study.analysis_plan import Hypothesis, outcomes, overall_tests, planned_tests
 from webapp.study.design import Design
 
 SCALE_DEVIATION = 0.2  # of a scale's range: the assumed standard deviation of a score
@@ -26,10 +29,14 @@ SCALE_DEVIATION = 0.2  # of a scale's range: the assumed standard deviation of a
 class PlannedPower:
     claim: str
     estimates: tuple[PowerEstimate, ...]  # none for an overall test of several groups
+    planned: bool = True
 
 
-def planned_power(design: Design) -> list[PlannedPower]:
-    """Each test is held to 5% over their number: the strictest that Holm's correction can be."""
+def planned_power(design: Design, rehearsal: Rehearsal | None = None) -> list[PlannedPower]:
+    """Each test is held to 5% over their number: the strictest that Holm's correction can be.
+
+    A rehearsal adds an estimate to each test of wins. If none is planned, it adds the overall ones.
+    """
     hypotheses = planned_tests(design)
     alpha, each = ALPHA / len(hypotheses), design.target_size // len(design.groups)
     games = design.scored_games
@@ -45,7 +52,22 @@ def planned_power(design: Design) -> list[PlannedPower]:
         executors, model = len(hypothesis.executors), _model_name(hypothesis)
         return simulated_power(people, executors, outcome=model, games=games, alpha=alpha)
 
-    return [PlannedPower(plan_wording.claim(test), estimates(test)) for test in hypotheses]
+    def rehearsed(hypothesis: Hypothesis, level: float) -> tuple[PowerEstimate, ...]:
+        estimate = rehearsed_power(rehearsal, design, hypothesis, level) if rehearsal else None
+        return (estimate,) if estimate else ()
+
+    found = [
+        PlannedPower(plan_wording.claim(test), (*estimates(test), *rehearsed(test, alpha)))
+        for test in hypotheses
+    ]
+    wins = outcomes(design).get("win_rate")
+    if wins and all(test.outcome != wins for test in hypotheses):
+        found += [
+            PlannedPower(plan_wording.claim(test), estimate, planned=False)
+            for test in overall_tests(design, wins)
+            if (estimate := rehearsed(test, ALPHA))
+        ]
+    return found
 
 
 def _model_name(hypothesis: Hypothesis) -> str:
@@ -58,7 +80,7 @@ def _difference_power(
 ) -> tuple[PowerEstimate, ...]:
     """`people` are in each group, and `met` is each group's number of executors."""
     # statsmodels brings pandas with it, which a server that plans no contrast can do without.
-    from webapp.analysis.differences import exact_test, pooled_deviation, t_test
+    from webapp.analysis.differences import pooled_deviation
 
     outcome, margin = hypothesis.outcome, hypothesis.margin
     gains = dict(zip(EFFECT_SIZES, MODELS[_model_name(hypothesis)].gains, strict=True))
@@ -70,12 +92,6 @@ def _difference_power(
             _simulate(rng, hypothesis, size, executors, 0 if place else gain, games)
             for place, executors in enumerate(met)
         ]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            _, p, _ = t_test(groups, margin)
-        p[~np.any([np.ptp(group, axis=0) for group in groups], axis=0)] = 1
-        for study in range(0 if margin else SIMULATIONS):
-            if exact := exact_test([group[:, study] for group in groups]):
-                p[study] = exact[1]
         difference = groups[0].mean() - sum(group.mean() for group in groups[1:])
         truth = f"A difference of about {plan_wording.amount(difference, outcome)}"
         spread = plan_wording.amount(pooled_deviation(groups), outcome)
@@ -83,7 +99,7 @@ def _difference_power(
             f"{'No true difference' if margin else truth}, with a standard deviation of {spread} "
             "between participants"
         )
-        power = float(np.mean(p < alpha)) if people >= MIN_PARTICIPANTS else 0.0
+        power = share_supported(groups, margin, alpha) if people >= MIN_PARTICIPANTS else 0.0
         found.append(PowerEstimate(effect, description, power))
     return tuple(found)
 

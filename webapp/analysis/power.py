@@ -127,10 +127,24 @@ def rejection_rate(
     gains[..., 0] = gain
     model = MODELS[outcome].draw
     rng = np.random.default_rng(0)
-    return float(np.mean(_p_values(rng, model(rng, gains, games)) < alpha))
+    return float(np.mean(overall_p_values(rng, model(rng, gains, games)) < alpha))
 
 
-def _p_values(rng: np.random.Generator, studies: Floats) -> Floats:
+def share_supported(groups: list[Floats], margin: float | None, alpha: float) -> float:
+    """Of studies that test one difference. Each group's values are [participant, study]."""
+    # statsmodels brings pandas with it, which a server that plans no contrast can do without.
+    from webapp.analysis.differences import exact_test, t_test
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        _, p, _ = t_test(groups, margin)
+    p[~np.any([np.ptp(group, axis=0) for group in groups], axis=0)] = 1
+    for study in range(0 if margin else SIMULATIONS):
+        if exact := exact_test([group[:, study] for group in groups]):
+            p[study] = exact[1]
+    return float(np.mean(p < alpha))
+
+
+def overall_p_values(rng: np.random.Generator, studies: Floats) -> Floats:
     """Of [study, participant, executor].
 
     A permutation test of each study would take a minute, so they share one null distribution.

@@ -14,7 +14,7 @@ from webapp.core.files import keep_private
 
 _FILE = "grounded.sqlite"
 _OURS = (
-    *(f"{_FILE}*", "checkpoints", "checkpoints/*", "no-command", "safety-copies"),
+    *(f"{_FILE}*", "checkpoints", "checkpoints/*", "no-command", "rehearsals", "safety-copies"),
     *("erasures.txt", "origin.txt", "secret_key", "metrics_token", "server.lock"),
 )
 

@@ -27,8 +27,13 @@ def has_chat_model(settings: Settings, study: Study) -> bool:
 
 
 def has_slow_executor(settings: Settings, study: Study) -> bool:
-    """A chat model or a stateful plug-in, in any condition."""
-    return any(is_executor_file(file) or _stateful_plugin(file) for file in _files(settings, study))
+    """In any condition."""
+    return any(map(is_slow, _files(settings, study)))
+
+
+def is_slow(file: Path) -> bool:
+    """Whether it is a chat model or a stateful plug-in, either of which may call a service."""
+    return is_executor_file(file) or _stateful_plugin(file) is not None
 
 
 def check_sources(settings: Settings, design: Design) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""A design, tried by scripted commanders before anyone is recruited."""
