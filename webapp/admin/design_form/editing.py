@@ -30,7 +30,7 @@ def apply(typed: Typed, edit: str) -> str:
         else:
             if verb == "remove":
                 del rows[place]
-            return path
+            return str(path)
     except (LookupError, ValueError) as error:
         raise Refusal("The form has no such row. Reload the page.") from error
     return f"{path}.{place + 1}.{control.parts[0].name}"
