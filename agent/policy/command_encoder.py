@@ -25,7 +25,7 @@ STATE_WIDTH = 2 * LSTM_WIDTH
 HEADS = 8
 HIDDEN_WIDTH = 256
 SLOTS = MAX_PARTS + 1  # the last holds whatever follows the parts that a plan can have
-LEAST_CONFIDENCE = 0.4  # a part whose likeliest reading is less likely than this is UNKNOWN
+LEAST_CONFIDENCE = 0.3  # a part whose likeliest reading is less likely than this is UNKNOWN
 REMEMBERED_TEXTS = 1024
 TEXTS_AT_ONCE = 512
 
