@@ -205,5 +205,5 @@ def _explained(
 def _counters() -> list[tuple[str, str]]:
     """Each soldier type, and in words what it is best against."""
     chart = {winner: loser.name.lower() for loser, winner in COUNTER.items()}
-    chart |= {UnitType.DRAGON: "melee", UnitType.CATAPULT: "buildings"}
+    chart |= {UnitType.DRAGON: N_("melee"), UnitType.CATAPULT: N_("buildings")}
     return [(winner.name.lower(), beaten) for winner, beaten in sorted(chart.items())]
