@@ -3,7 +3,7 @@
 import pytest
 
 from game_server.live.events import Begun, Command, CommandGiven
-from tests.webapp.visitors import Visitor, rows
+from tests.webapp.visitors import Visitor, read_csv, rows, run
 from webapp.games.spec import Reading
 from webapp.play.autopilot import AutopilotTime
 from webapp.play.client import PlayError
@@ -54,3 +54,28 @@ def test_a_design_can_allow_it(server, researcher):
     with scored_game(server, researcher, autopilot="allowed").connect() as game:
         assert game.command(None)["text"] is None
         game.wait_until(lambda: any(e["kind"] == "order" for e in game.entries))
+
+
+def test_handing_over_in_words_is_refused_where_the_button_is(server, researcher):
+    with scored_game(server, researcher).connect() as game:
+        with pytest.raises(PlayError) as refusal:
+            game.command("you decide")
+        assert refusal.value.code == "no_autopilot"
+        assert game.command("attack")["read_back"] == []
+
+
+def test_handing_over_in_words_is_exported_with_its_time_and_reading(server, researcher, tmp_path):
+    slug = researcher.new_study(practice_games=0, autopilot="allowed", read_back=True)
+    with Visitor(server, slug).go_to("game").connect() as game:
+        game.command("you decide")
+        game.wait_until(lambda: any(e["kind"] == "order" for e in game.entries))
+        game.wait_until(lambda: game.tick > 0)
+        attack = game.command("attack")
+        game.resign()
+    run("export", *server.storage, "--study", slug, "--out", tmp_path)
+    games, commands = (
+        read_csv((tmp_path / f"{n}.csv").read_bytes()) for n in ("games", "commands")
+    )
+    assert [row["hands_over"] for row in commands] == ["true", "false"]
+    assert commands[1]["read_back"].splitlines() == attack["read_back"] != []
+    assert int(games[0]["autopilot_ticks"]) == int(commands[1]["tick"]) > 0

@@ -30,9 +30,9 @@ def reminders(record: Record) -> list[Reminder]:
             Game.label,
             Game.outcome,
             Game.reason,
-            func.count(Command.text),
-            func.count().filter(Vote.followed),
-            func.count().filter(~Vote.followed),
+            func.count(Command.text).label("commands"),
+            func.count().filter(Vote.followed).label("followed"),
+            func.count().filter(~Vote.followed).label("not_followed"),
             Rating.obedience,
             Rating.note,
         )
@@ -48,4 +48,4 @@ def reminders(record: Record) -> list[Reminder]:
         .group_by(Game.id, Rating.game_id)
         .order_by(Game.number)
     )
-    return [Reminder(number or 0, *rest) for number, *rest in rows]
+    return [Reminder(**row._asdict()) for row in rows]
