@@ -126,7 +126,8 @@ class CommandEncoder(nn.Module):
     def choose(self, pooled: Tensor) -> list[Tensor]:
         """Log probabilities of each field's values, for any of the parts from `forward`."""
         part, pointed = pooled[..., : 2 * STATE_WIDTH], pooled[..., 2 * STATE_WIDTH :]
-        fields: list[Tensor] = self.fields(self.part(part), pointed.unflatten(-1, (POINTERS, -1)))
+        pointed = torch.unflatten(pointed, -1, (POINTERS, -1))
+        fields: list[Tensor] = self.fields(self.part(part), pointed)
         return fields
 
     @torch.no_grad()

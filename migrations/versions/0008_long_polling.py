@@ -8,5 +8,6 @@ down_revision = "0007"
 
 
 def upgrade() -> None:
-    column = sa.Column("long_polling", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("games", column)
+    op.add_column(
+        "games", sa.Column("long_polling", sa.Boolean(), nullable=False, server_default=sa.false())
+    )

@@ -122,7 +122,7 @@ class _Position:
         self._coming = Counter(_type(unit["making"]) for unit in self._own if unit["making"])
 
     def seconds_left(self, condition: Condition, since: int) -> int:
-        return condition.amount - (self.tick - since) // TICKS_PER_SECOND
+        return condition.amount - int(self.tick - since) // TICKS_PER_SECOND
 
     def meets(self, condition: Condition, since: int) -> bool:
         events, what = self._events, condition.what
