@@ -1,10 +1,13 @@
 """What is made of a rehearsal's figures, which are planted here."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from webapp.analysis.planned_power import planned_power
+from webapp.analysis.rehearsal import runner
 from webapp.analysis.rehearsal.plan import plan_of
 from webapp.analysis.rehearsal.result import DRIVERS, Figures, Likeness, Rehearsal, Wins
 from webapp.analysis.rehearsal.runner import Progress, Rehearsals
@@ -116,3 +119,12 @@ def test_a_rehearsal_whose_server_died_no_longer_counts_as_running(tmp_path):
     (tmp_path / "rehearsals").mkdir()
     (tmp_path / "rehearsals/running.json").write_text(Progress(slug="s", total=9).model_dump_json())
     assert Rehearsals(Settings(data=tmp_path)).running() is None
+
+
+def test_a_rehearsal_lowers_its_priority_on_windows_which_has_no_nice(monkeypatch):
+    psutil = Mock()
+    monkeypatch.setattr(runner, "sys", Mock(platform="win32"))
+    monkeypatch.setattr(runner, "os", Mock(spec=[]))
+    monkeypatch.setattr(runner, "psutil", psutil)
+    runner._lower_priority()
+    psutil.Process().nice.assert_called_once_with(psutil.BELOW_NORMAL_PRIORITY_CLASS)

@@ -6,11 +6,13 @@ rehearsal holds a lock, which the system frees if that server dies.
 
 import logging
 import os
+import sys
 import threading
 import time
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 
+import psutil
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
@@ -132,9 +134,16 @@ class Rehearsals:
         return FileLock(self._folder / "lock", seconds, mode=0o600, thread_local=False)
 
 
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(NICENESS)
+
+
 def _rehearse(connection: Connection, plan: Plan, games: int) -> None:
     """In the helper. Sends None as each game ends, and then the result or what went wrong."""
-    os.nice(NICENESS)
+    _lower_priority()
     from webapp.analysis.rehearsal.playing import rehearse
 
     try:
