@@ -45,10 +45,11 @@ def after_sourcing(lab, code, **options):
 def test_r_finds_every_planned_result_again(new_lab, design):
     lab = new_lab(**design)
     with lab.database.write() as session:
-        excluded, unfinished, *_ = planted.plant(session, lab.study, 9)
+        excluded, unfinished, let_down, *_ = planted.plant(session, lab.study, 9)
     lab.execute(
         update(Participant).filter_by(id=excluded).values(exclusion="asked"),
         delete(Game).filter_by(participant_id=unfinished, executor="red"),
+        update(Game).filter_by(participant_id=let_down, number=1).values(executor_failed=True),
     )
     lab.run("report")
     printed = after_sourcing(lab, "write.csv(results)", locale="C")

@@ -23,6 +23,8 @@ WARNINGS = {
 }
 
 COMPARED = Game.kind.in_([GameKind.PRACTICE, GameKind.SCORED])  # the tutorial has no executor
+# A command that got no answer looks disobeyed, so votes in such a game would measure the outage.
+ANSWERED = and_(COMPARED, ~Game.executor_failed)
 SCORED = and_(Game.kind == GameKind.SCORED, Game.status == GameStatus.FINISHED)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from webapp.analysis.cohort import COMPARED, Cohort
+from webapp.analysis.cohort import ANSWERED, Cohort
 from webapp.storage.models import Command, Game, Participant, Vote
 
 MOMENTS = 5  # kept for each wording
@@ -82,7 +82,7 @@ def read_command_table(session: Session, cohort: Cohort) -> CommandTable:
         .join(Game)
         .join(Command)
         .outerjoin(Vote)
-        .where(cohort.counted, COMPARED, Command.text.is_not(None))
+        .where(cohort.counted, ANSWERED, Command.text.is_not(None))
         .execution_options(yield_per=2000)
     )
     wordings: dict[tuple[str, str], Wording] = {}

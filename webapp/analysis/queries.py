@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, case, exists, func, select
 from sqlalchemy.orm import Session
 
 from webapp.analysis import hypotheses
-from webapp.analysis.cohort import COMPARED, SCORED, Cohort, Query
+from webapp.analysis.cohort import ANSWERED, COMPARED, SCORED, Cohort, Query
 from webapp.analysis.dataset import Dataset
 from webapp.analysis.findings import Analysis, Counts
 from webapp.analysis.group_means import group_means
@@ -82,7 +82,7 @@ def _dataset(session: Session, cohort: Cohort, design: Design, scores: list[Scor
     wins, autopilot = tallies(games.where(SCORED), 2)
     practised = (Game.kind == GameKind.PRACTICE) & (Game.status == GameStatus.FINISHED)
     _, practice_autopilot = tallies(games.where(practised), 2)
-    typed_votes, picked_votes = tallies(votes.join(Command).join(Vote).where(COMPARED), 2)
+    typed_votes, picked_votes = tallies(votes.join(Command).join(Vote).where(ANSWERED), 2)
     found = {
         "rank": tallies(ranks, 1)[0],
         "win_rate": wins,
@@ -137,7 +137,7 @@ def _counts(session: Session, cohort: Cohort, data: Dataset) -> Counts:
     known_speeds = tuple(sorted(speed for speed in speeds if speed))
 
     def kinds_with(model: type[Vote] | type[Rating]) -> tuple[GameKind, ...]:
-        query = select(Game.kind).join(Participant).where(cohort.counted, COMPARED)
+        query = select(Game.kind).join(Participant).where(cohort.counted, ANSWERED)
         query = query.where(exists().where(model.game_id == Game.id))
         return tuple(sorted(session.scalars(query.distinct())))
 

@@ -81,4 +81,5 @@ def waiting_sentences(session: Session, counted: ColumnElement[bool]) -> list[st
         )
     if failed := "; ".join(f"{plain(name)}, {n}" for name, _, _, n in rows if n):
         sentences.append(f"Games that were not scored because their executor failed: {failed}.")
+        sentences.append("No vote in those games counts.")
     return sentences

@@ -24,7 +24,10 @@ _DEFINITIONS = {
         "Wins over finished scored games. Resigned and abandoned games are losses, a game that "
         "reaches the time limit is not won, and interrupted games are left out."
     ),
-    "vote_share": "The share of a participant's votes that say a command was followed.",
+    "vote_share": (
+        "The share of a participant's votes that say a command was followed. Games that were "
+        "interrupted because their executor failed to answer are left out."
+    ),
     "rating": "The mean of a participant's ratings of obedience, from 1 to 5.",
 }
 

@@ -2,7 +2,8 @@ from sqlalchemy import insert, update
 
 from webapp.analysis.cohort import Cohort
 from webapp.analysis.command_table import PAGE_SIZE, read_command_table
-from webapp.storage.models import Command, Participant, Vote
+from webapp.analysis.queries import read_analysis
+from webapp.storage.models import Command, Game, Participant, Vote
 from webapp.storage.states import ParticipantKind
 
 
@@ -42,6 +43,23 @@ def test_wordings_are_gathered_worst_first_with_their_worst_moments(lab):
     assert [row.executor for row in table.page("TREAT re", "", 1).rows] == ["red", "switch"]
     assert [row.folded for row in table.page("", "switch", 1).rows] == ["retreat"]
     assert table.page("%", "", 1).rows == []
+
+
+def test_votes_in_a_game_whose_executor_failed_count_nowhere(lab):
+    lab.add(1, commands=0)
+    failed, *answered = lab.games(*lab.people())
+    say(lab, failed, ("unanswered", False))
+    for game in answered:
+        say(lab, game, ("mine", True))
+    lab.execute(
+        update(Game).filter_by(id=failed.id).values(status="interrupted", executor_failed=True)
+    )
+
+    assert {row.folded for row in table_of(lab).rows} == {"mine"}
+    with lab.database.read() as session:
+        (results,) = read_analysis(session, Cohort(lab.study.id, ParticipantKind.HUMAN)).sets
+    (shares,) = (each for each in results.outcomes if each.key == "vote_share")
+    assert [each.value for each in shares.estimates] == [1.0] * 4
 
 
 def test_pages_hold_every_row_once_and_a_page_past_the_end_is_the_last(lab):
