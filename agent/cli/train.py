@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from agent.training.options import (
+    ENCODER,
     METHODS,
     TRAINING_COMMANDS,
     TrainingError,
@@ -24,7 +25,7 @@ def _kept(name: str, kind: click.ParamType[Any], text: str) -> Callable[[Any], A
 
 
 @click.command("train")
-@click.argument("method", type=click.Choice([*METHODS, "all"], case_sensitive=False))
+@click.argument("method", type=click.Choice([*METHODS, "all", ENCODER], case_sensitive=False))
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -47,6 +48,11 @@ def _kept(name: str, kind: click.ParamType[Any], text: str) -> Callable[[Any], A
 @_kept("init", click.STRING, "Start BC from this checkpoint: a name or a path.")
 @_kept("seed", click.IntRange(0, 2**32), "Seeds every stage.")
 @_kept("phrasings", COUNT, "Texts that pre-train the command encoder.")
+@click.option(
+    "--phrasings-file",
+    type=click.Path(resolve_path=True),
+    help="Also teach it your own wordings: a CSV file with the columns text and means.",
+)
 @_kept("games", click.IntRange(min=2), "Games of synthetic demonstration.")
 @_kept("samples", COUNT, "Samples that BC sees.")
 @_kept("decisions", COUNT, "Decisions that PPO plays.")
@@ -64,6 +70,7 @@ def command(
 ) -> None:
     """Train executors. Every method starts from BC, and `rl` also writes Switch.
 
+    `encoder` only teaches the checkpoint of --init the wordings of --phrasings-file.
     Under torchrun, the processes share the work.
     """
     from agent.demonstrations.dataset import DemonstrationsError

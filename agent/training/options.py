@@ -10,6 +10,7 @@ from typing import Any
 
 PPO_METHODS = ("rl", "joint", "red", "irl")
 METHODS = ("bc", *PPO_METHODS)
+ENCODER = "encoder"  # in place of a method: only the reading of a checkpoint is taught
 TRAINING_COMMANDS = ("na", "random", "proxy")
 
 
@@ -22,6 +23,7 @@ class TrainingOptions:
     seed: int = 0
     init: str = ""  # a checkpoint's name or path
     phrasings: int = 3_000_000
+    phrasings_file: str = ""
     games: int = 12_000
     samples: int = 20_000_000
     decisions: int = 20_000_000
@@ -35,10 +37,13 @@ class TrainingOptions:
 
     def flags(self, method: str) -> str:
         """The options that bear on a method, without the paths of the machine that ran it."""
-        names = ["seed", "phrasings", "games", "samples", *_OWN_OPTIONS[method]]
+        sizes = () if method == ENCODER else ("phrasings", "games", "samples")
+        names = ["seed", *sizes, *_OWN_OPTIONS.get(method, ())]
         flags = [f"--{name.replace('_', '-')} {getattr(self, name)}" for name in names]
         if self.init:
             flags.append(f"--init {Path(self.init).name}")
+        if self.phrasings_file:
+            flags.append(f"--phrasings-file {Path(self.phrasings_file).name}")
         if self.demos:
             flags += [f"--demos {Path(folder).name}" for folder in self.demos]
             flags.append(f"--synthetic-share {self.synthetic_share}")
@@ -46,7 +51,6 @@ class TrainingOptions:
 
 
 _OWN_OPTIONS = {
-    "bc": (),
     "rl": ("decisions",),
     "joint": ("decisions", "beta"),
     "red": ("decisions", "commands", "own_wins", "demos_kept"),
@@ -60,7 +64,8 @@ def _begun(*stages: str) -> tuple[str, ...]:
 
 # Files whose presence shows that an option has already been used.
 _USED_BY = {
-    **dict.fromkeys(("seed", "phrasings", "init"), _begun("reader", "bc")),
+    **dict.fromkeys(("seed", "phrasings", "init"), _begun("reader", "wordings", ENCODER, "bc")),
+    "phrasings_file": _begun("wordings", ENCODER, "bc"),
     "games": ("demonstrations/demonstrations.json",),
     "processes": tuple(f"{stage}.state" for stage in ("reader", "gate", "commanders", *METHODS)),
     "samples": _begun("gate", "bc"),

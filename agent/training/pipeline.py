@@ -5,20 +5,29 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import click
 import torch
 
 from agent.commanders.model import CommanderModel
 from agent.policy.checkpoint import load_checkpoint, save_checkpoint, training_record
+from agent.policy.command_encoder import CommandEncoder
 from agent.policy.executor import NeuralExecutor
 from agent.policy.registry import checkpoint_path
-from agent.training import ranks
+from agent.training import ranks, teaching
 from agent.training.bc import train_bc
 from agent.training.demo_sampler import DemoSampler
 from agent.training.encoder import train_encoder
 from agent.training.gate import train_gate
 from agent.training.irl import Discriminator, in_half_the_games, train_irl
 from agent.training.joint import train_joint
-from agent.training.options import PPO_METHODS, TrainingOptions, keep_options
+from agent.training.options import (
+    ENCODER,
+    PPO_METHODS,
+    TrainingError,
+    TrainingOptions,
+    keep_options,
+)
+from agent.training.phrasings_file import read_phrasings_file
 from agent.training.ppo import PPO, PPOOptions
 from agent.training.proxy import train_proxy
 from agent.training.red import train_red
@@ -29,16 +38,23 @@ from agent.training.sources import Sources, open_sources, own_demonstrations
 from game_server.minirts.state import join
 
 GATE_SHARE = 0.3  # decisions that the part gate sees, for each sample of BC
+TAUGHT_FROM = "wordings.copy"  # of --phrasings-file, which may not change under a resumed run
 
 
 def train(methods: Sequence[str], folder: Path, options: TrainingOptions) -> list[Path]:
     """Write each method's checkpoint into the folder, and BC's, from which they all start."""
     own_demonstrations(options)  # a wrong folder or checkpoint is refused before any work
-    _starting_point(options)
+    _check_wordings(methods, folder, options, _starting_point(options).reader)
     with ranks.first_rank() as first:
         if first:
             keep_options(folder, options)
+            if options.phrasings_file:
+                (folder / TAUGHT_FROM).write_bytes(Path(options.phrasings_file).read_bytes())
     stages = Stages(folder, options)
+    if ENCODER in methods:
+        if not stages.path(ENCODER).exists():
+            stages.teach_checkpoint()
+        return [stages.path(ENCODER)]
     wanted = ["bc", *(method for method in PPO_METHODS if method in methods)]
     for method in wanted:
         if not stages.path(method).exists():
@@ -56,6 +72,25 @@ def _starting_point(options: TrainingOptions) -> NeuralExecutor:
     executor = load_checkpoint(checkpoint_path(options.init))
     executor.autopilot = None
     return executor
+
+
+def _check_wordings(
+    methods: Sequence[str], folder: Path, options: TrainingOptions, reader: CommandEncoder
+) -> None:
+    reads_already = options.init and reader.reads_plans
+    if ENCODER in methods and not (reads_already and options.phrasings_file):
+        raise TrainingError(
+            "`train encoder` needs --phrasings-file, and --init with a checkpoint that reads plans"
+        )
+    if not options.phrasings_file:
+        return
+    path, copy = Path(options.phrasings_file), folder / TAUGHT_FROM
+    phrasings = read_phrasings_file(path)
+    used = any((folder / name).exists() for name in ("wordings.state", "wordings.txt"))
+    if used and copy.exists() and copy.read_bytes() != path.read_bytes():
+        raise TrainingError(f"{path} has changed since {folder} learned it: choose another folder")
+    if reads_already:
+        teaching.label(reader, phrasings)
 
 
 def _cost(run: Run) -> dict[str, int]:
@@ -79,6 +114,8 @@ class Stages:
         if not (options.init and executor.reader.reads_plans):
             executor.reader, reading = train_encoder(folder, options.seed, options.phrasings)
             runs.append(reading)
+        if options.phrasings_file:
+            runs.append(self._teach(executor.reader))
         if planned := [each for each in self.sources.sets if len(each.plans)]:
             samples = round(options.samples * GATE_SHARE)
             runs.append(train_gate(executor.gate, planned[-1], folder, options.seed, samples))
@@ -87,6 +124,22 @@ class Stages:
         cloning = train_bc(executor.network, demos, folder, options.seed, options.samples)
         earlier = {run.name: _cost(run) for run in runs} | {"demonstrations": self.sources.cost()}
         self._save(executor, demos, earlier, cloning, *runs)
+
+    def teach_checkpoint(self) -> None:
+        """The checkpoint of --init, changed in nothing but its command encoder."""
+        start = checkpoint_path(self.options.init)
+        executor, earlier = load_checkpoint(start), training_record(start)
+        run = self._teach(executor.reader)
+        record = earlier | {
+            "command": f"grounded train {ENCODER} --out DIR {self.options.flags(ENCODER)}",
+            "started_from": {"sha256": executor.sha256, "command": earlier.get("command")},
+            "cpu_seconds": earlier.get("cpu_seconds", 0) + round(run.cpu_seconds),
+            "stages": earlier.get("stages", {}) | {run.name: _cost(run)},
+        }
+        with ranks.first_rank() as first:
+            if first:
+                save_checkpoint(executor, self.path(ENCODER), record)
+                run.state_path.unlink()
 
     def reinforce(self, method: str) -> None:
         options, executor = self.options, load_checkpoint(self.path("bc"))
@@ -120,6 +173,22 @@ class Stages:
         with ranks.first_rank() as first:
             if first:
                 save_checkpoint(switch, self.path("switch"), record)
+
+    def _teach(self, reader: CommandEncoder) -> Run:
+        own = teaching.label(reader, read_phrasings_file(Path(self.options.phrasings_file)))
+        before = teaching.score(reader, own)
+        run = teaching.teach(reader, own, self.folder, self.options.seed)
+        with ranks.first_rank() as first:
+            if first:
+                after, listing = teaching.score(reader, own), self.folder / "wordings.txt"
+                listing.write_text(teaching.account(reader, own), encoding="utf-8")
+                click.echo(
+                    f"Read as meant: {after.own:.0%} of your {len(own):,} wordings (before, "
+                    f"{before.own:.0%}), and {after.grammar:.1%} of the grammar's (before, "
+                    f"{before.grammar:.1%}). {listing} lists yours.",
+                    err=True,
+                )
+        return run
 
     def _learn_commanders(self) -> None:
         if not self.path("commanders").exists():
