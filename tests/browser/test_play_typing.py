@@ -138,3 +138,12 @@ def test_markup_stays_text_and_a_huge_paste_is_refused_but_kept(player):
     player.page.keyboard.press("Escape")
     player.say("mine")
     expect(player.part("refusal")).to_be_empty()
+
+
+def test_the_log_says_why_a_command_waits_until_another_replaces_it(player):
+    player.say("train a dragon when we have 900 gold")
+    expect(player.entries.last).to_contain_text("Waiting until you have 900 gold")
+    expect(player.part("announcer")).to_contain_text("Waiting until you have 900 gold")
+    player.say("send the cavalry north")
+    expect(player.entries.last).to_contain_text("You have no cavalry")
+    expect(player.entries.first).not_to_contain_text("Waiting")

@@ -6,6 +6,9 @@ from agent.demonstrations.practice import PracticePartner
 from agent.evaluation.phrasings import read_meaning
 from game_server.minirts.game import MiniRTS
 from webapp.games.minirts.tutorial import LESSONS, SEED, TICK_LIMIT, Tutorial, taught_meaning
+from webapp.games.registry import DEFAULT_GAME
+from webapp.storage.models import Game
+from webapp.storage.states import GameKind
 
 as_written = partial(taught_meaning, read=lambda text: ())
 
@@ -72,3 +75,26 @@ def test_only_its_own_command_completes_a_lesson():
 def test_a_plan_asks_for_a_lesson_if_it_has_its_parts(meaning, lessons):
     plan = read_meaning(meaning)
     assert [at for at, lesson in enumerate(LESSONS) if lesson.is_asked_by(plan)] == lessons
+
+
+WORDINGS = [  # model-written
+    ["get everyone mining", "mine gold", "peasants, go mine", "Send all the peasants to the mine."],
+    ["make a barracks", "build barrack", "please build a barracks", "biuld a barrack"],
+    ["make 3 spearmen", "train two spearmen", "train spearmen", "build 2 spearman"],
+    ["scout", "explore the map", "send a peasant to scout", "find the enemy"],
+    ["make a spearman and then attack", "train one spearman then attack their base"],
+]
+
+
+@pytest.mark.parametrize("lesson", range(len(LESSONS)))
+def test_the_shipped_reader_takes_ordinary_wordings_and_no_other_command(lesson):
+    def is_asked_by(text):
+        row = Game(kind=GameKind.TUTORIAL, seed=SEED, opponent="idle")
+        match = DEFAULT_GAME.new_match(row)
+        for earlier in range(lesson):
+            match.game.skip(earlier)
+        match.note_command(text)
+        return match.game.frame()["asked"]
+
+    texts = [*WORDINGS[lesson], "hello", "build a dragon", "retreat"]
+    assert list(filter(is_asked_by, texts)) == WORDINGS[lesson]

@@ -112,7 +112,7 @@ class _Position:
     """The game at one moment, as the player knows it."""
 
     def __init__(self, frame: Frame, seen: Any) -> None:  # noqa: ANN401
-        self.tick, self.began = frame["tick"], int(seen["events"]["began"])
+        self.tick, self.began = int(frame["tick"]), int(seen["events"]["began"])
         self._gold, self._units = frame["gold"], frame["units"]
         self._events, self._last_made = seen["events"], int(seen["last_made"])
         self._orders = seen["progress"]["orders"]
