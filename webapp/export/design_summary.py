@@ -12,6 +12,7 @@ from webapp.study.recruiters.bonus import Bonus
 from webapp.study.rewording import language_names
 from webapp.study.scales import Scale
 from webapp.study.schedule import opponents_met
+from webapp.study.waiting import USUAL_REACTION_SECONDS
 
 _PACES = next(column.values for column in GAMES.columns if column.name == "pace")
 _SCORING = {"mean": "mean", "sum": "sum", "percent": "mean, as a percentage of the range"}
@@ -81,7 +82,7 @@ def _settings(design: Design) -> str:
             design.game.has_autopilot and design.scored_games and _autopilot(design.autopilot)
         ),
         "Players are shown how a command was read": "yes" if design.read_back else "no",
-        "Reaction time": design.reaction_seconds and f"{design.reaction_seconds:g} s",
+        "Reaction time": _reaction_time(design),
         "Executors' replies are shown": design.replies and "yes",
         "Scenario seed": str(design.seed),
         "Primary outcome": f"`{design.primary_outcome}`",
@@ -94,6 +95,18 @@ def _settings(design: Design) -> str:
         "Planned stopping": "at that size" if has_fixed_places(design) else "by the researcher",
     }
     return markdown.table(("Setting", "Value"), [row for row in settings.items() if row[1]])
+
+
+def _reaction_time(design: Design) -> str:
+    """A design cannot tell what is behind a name that only its server knows."""
+    if design.reaction_seconds is not None:
+        return f"{design.reaction_seconds:g} s" if design.reaction_seconds else ""
+    usual = f"{USUAL_REACTION_SECONDS:g} s"
+    if any(path.lower().endswith(".toml") for path in design.checkpoints.values()):
+        return usual
+    known = {*design.checkpoints, *design.game.executors}
+    others = " or ".join(f"`{name}`" for name in design.executors if name not in known)
+    return others and f"{usual} if {others} is a chat model or a stateful plug-in, else none"
 
 
 def _briefing(design: Design) -> str:

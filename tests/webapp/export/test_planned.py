@@ -13,9 +13,11 @@ from tests.webapp.export import planted
 from tests.webapp.export.test_methods import move, written
 from webapp.analysis.cohort import Cohort
 from webapp.analysis.queries import read_analysis
+from webapp.export.design_summary import design_summary
 from webapp.export.preregistration import design_hash, preregistration
 from webapp.storage.models import Game, Participant, Study
 from webapp.storage.states import ParticipantKind, StudyStatus
+from webapp.study.design import Design
 
 
 def planted_lab(new_lab, design, each):
@@ -137,6 +139,24 @@ def test_the_preregistration_changes_with_the_design_and_with_nothing_else(new_l
     assert hashed in (lab.out / "methods.md").read_text()
     lab.execute(update(Study).values(design=stored().design | {"primary_outcome": "rating"}))
     assert design_hash(stored()) != hashed
+
+
+@pytest.mark.parametrize(
+    ("other", "given", "stated"),
+    [
+        ("models/talker.toml", None, "4 s"),
+        ("models/talker.toml", 0, None),
+        ("models/mine.safetensors", None, None),
+        ("bc", None, None),
+        ("local", None, "4 s if `local` is a chat model or a stateful plug-in, else none"),
+    ],
+)
+def test_the_default_reaction_time_is_stated(other, given, stated):
+    settings = design_summary(Design(title="T", executors=["red", other], reaction_seconds=given))[
+        1
+    ]
+    found = [line for line in settings.splitlines() if "Reaction time" in line]
+    assert found == ([f"| Reaction time | {stated} |"] if stated else [])
 
 
 def test_a_study_without_ranking_ratings_or_practice_mentions_none_of_them(new_lab):
