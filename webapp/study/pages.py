@@ -40,7 +40,7 @@ def consent_page(design: Design, recruited: bool, chat_model: bool) -> Page:
         "consent": markdown.render("\n\n".join(texts)),
         "minutes": math.ceil(expected_minutes(design)),
         "executors": sizes.pop() if len(sizes) == 1 else None,
-        "terms": fingerprint(design),
+        "terms": fingerprint(design, chat_model),
     }
     return Page("study/consent.html", context)
 

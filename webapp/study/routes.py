@@ -90,8 +90,8 @@ def consent(slug: str) -> ResponseReturnValue:
         arrival = visit.arrival(study)
         session.refresh(study, with_for_update=True)  # no edit comes between check and enrolment
         if not recognise(session, study, arrival):
-            design = design_of(study)
-            if request.form.get("terms", fingerprint(design)) != fingerprint(design):
+            terms = fingerprint(design_of(study), has_chat_model(settings(), study))
+            if request.form.get("terms", terms) != terms:
                 changed = _("This page changed while you had it open. Please read it again.")
                 return _greet_stranger(session, study, arrival, changed)
             try:

@@ -30,8 +30,8 @@ def design_for(session: Session, study: Study, participant: Participant) -> Desi
     return Design.model_validate(version.design).under(participant.condition)
 
 
-def fingerprint(design: Design) -> str:
-    """Sent with the consent form. It covers only what that page shows, so it reveals nothing."""
+def fingerprint(design: Design, chat_model: bool) -> str:
+    """Sent with the consent form. It covers the terms and their wording, and names no executor."""
     fields = {"title", "consent", "scored_games", "tutorial", "bonus", "language", "recruitment"}
-    shown = design.model_dump_json(include=fields)
-    return hashlib.sha256(shown.encode()).hexdigest()[:16]
+    shown = design.model_dump_json(include=fields | {"texts"})
+    return hashlib.sha256(f"{shown} {chat_model}".encode()).hexdigest()[:16]

@@ -84,3 +84,23 @@ def test_an_edit_during_a_pilot_changes_nothing_for_those_who_have_begun(
         assert len({game.checkpoint_sha256 for game in games} - {None}) == 2
     page = researcher.get(f"/studies/{slug}/participants/{early.record.id}").text
     assert "Was it easy?" in page and "Was it hard?" not in page
+
+
+@pytest.mark.parametrize("notice", ["reworded", "added"])
+def test_a_consent_page_whose_notice_has_changed_is_shown_again(
+    server, researcher, chat_server, tmp_path, notice
+):
+    slug = researcher.new_study("pilot", **QUICK)
+    reader = Visitor(server, slug)
+    agreement = {"original": "I have read this, and I agree to take part.", "instead": "I am 18."}
+    edit, shown = {
+        "reworded": ({"texts": [agreement]}, "I am 18."),
+        "added": (
+            {"executors": ["red", str(chat_server.file(tmp_path / "talker.toml"))]},
+            "language model",
+        ),
+    }[notice]
+    (file := tmp_path / f"{slug}.toml").write_text(tomlkit.dumps(SHORT | QUICK | edit))
+    run("study", "import", file, "--replace", *server.storage)
+    assert (reader.submit("consent").step, shown in reader.text) == ("consent", True)
+    assert reader.submit("consent").step != "consent"
