@@ -43,6 +43,13 @@ class CommandGiven:
 
 
 @dataclass(frozen=True)
+class WordsKept:
+    """The newest command, such as a question, has left these earlier words in force."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class OrderGiven:
     command: int  # the number of the command in force; 0 before the first
     tick: int
@@ -86,4 +93,4 @@ class Ended:
     executor_failed: bool = False  # it was interrupted for want of answers
 
 
-Event = Begun | CommandGiven | OrderGiven | Replied | DecisionMissed | Shown | Ended
+Event = Begun | CommandGiven | WordsKept | OrderGiven | Replied | DecisionMissed | Shown | Ended

@@ -20,6 +20,7 @@ from game_server.live.events import (
     OrderGiven,
     Replied,
     Shown,
+    WordsKept,
 )
 from game_server.live.inference import Question
 from game_server.live.listening import Hearing, in_force_after
@@ -161,6 +162,8 @@ class Room:
         reaction.hearing, reaction.answer = None, answer
         if (words := in_force_after(answer, self._command)) is not None:
             self._put_in_force(words)
+        elif self._command is not None:
+            self._report(WordsKept(self._command))
 
     def order(self, order: np.void) -> bool:
         """Give the player's own order now. Returns whether any unit took it."""

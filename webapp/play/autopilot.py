@@ -32,6 +32,8 @@ class AutopilotTime:
             text, self._since = event.command.text, event.tick
             self._in_words = text is not None and bool(self._read(text).hands_over)
             self._on = text is None or self._in_words
+        elif isinstance(event, events.WordsKept) and self._read(event.text).hands_over:
+            self._on = self._in_words = True  # no tick has passed since the command was given
 
     def ticks_in_words(self, tick: int) -> int:
         return self._ticks_in_words + self._in_words * (tick - self._since)

@@ -3,6 +3,9 @@
 import pytest
 
 from game_server.live.events import Begun, Command, CommandGiven
+from game_server.live.protocols import Answer
+from tests.game_server.live.conftest import Counting
+from tests.game_server.live.test_reactions import Table
 from tests.webapp.visitors import Visitor, read_csv, rows, run
 from webapp.games.spec import Reading
 from webapp.play.autopilot import AutopilotTime
@@ -29,6 +32,19 @@ def test_a_share_of_the_time_so_far_may_be_on_autopilot(hand_over):
 def test_only_hand_overs_in_words_are_added_to_the_rooms_count():
     autopilot = after(None, (0, "you decide"), (70, None), (100, "mine"), (200, "you decide"))
     assert (autopilot.ticks_in_words(230), autopilot.is_used_up(230)) == (100, False)
+
+
+@pytest.mark.parametrize(("words", "counted"), [("you decide", True), ("mine", False)])
+def test_a_question_to_a_chat_model_does_not_stop_the_count(words, counted):
+    table, autopilot = Table(Counting(), hears_in=1), after(0.5)
+    table.hear = lambda text: Answer(None if "?" in text else text)
+    for text in (words, "gold?", "and now?"):
+        table.say(text, 40)
+    for _, event in table.events:
+        autopilot.note(event)
+    tick = table.game.tick
+    assert tick > 100
+    assert (autopilot.ticks_in_words(tick), autopilot.is_used_up(tick)) == (tick * counted, counted)
 
 
 def scored_game(server, researcher, **design):
