@@ -163,6 +163,10 @@ class GameSpec(ABC):
         for name in self.executor_names():
             load(name)
 
+    def warm_up_pages(self) -> None:
+        """Runs as a web process starts, so that no page's first load holds up live games."""
+        return
+
     def briefs(self, opponent: str) -> bool:
         """Whether a person who commands against this opponent gets a briefing."""
         return False

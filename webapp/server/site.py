@@ -16,6 +16,7 @@ from werkzeug import Response
 from webapp.app import create_app
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
+from webapp.games.registry import GAME_SPECS
 from webapp.play.lobby import Lobby
 from webapp.server import startup
 from webapp.storage.database import OUTAGES
@@ -57,14 +58,21 @@ class Site:
         return Response(body, 503, _HEADERS, mimetype="text/html")(environ, start_response)
 
     def open(self) -> str | None:
-        """Returns when it serves the app, or with the reason why it never will."""
+        """Returns once it serves the app, or with the reason why it never will."""
         try:
             self._app = self._create_patiently()
         except Exception as error:
             log.exception("The app could not be made")
             return f"the server failed as it started: {error!r}"
-        if self._first and (refusal := self._await_worker(self._app.extensions["play"])):
+        if not self._first:
+            self._opened.set()
+        elif refusal := self._await_worker(self._app.extensions["play"]):
             return refusal
+        try:  # by now a worker has compiled the engine, so this only loads it
+            for spec in GAME_SPECS.values():
+                spec.warm_up_pages()
+        except Exception:
+            log.exception("The games' pages could not be prepared")
         self._opened.set()
         if self._first:
             startup.announce(self._settings, self._address)

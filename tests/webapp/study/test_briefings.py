@@ -2,15 +2,20 @@
 
 import json
 import secrets
+import threading
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from game_server.minirts.game import MiniRTS
 from tests.conftest import wait_until
 from tests.webapp.visitors import Visitor, rows, run
+from webapp.core.settings import Settings
+from webapp.games.minirts.briefing import briefing_text
 from webapp.games.registry import DEFAULT_GAME
 from webapp.play.client import new_session, start_free_game
+from webapp.server import site
 from webapp.storage.models import Game, Study
 from webapp.storage.states import GameKind
 from webapp.study.design import Design
@@ -87,3 +92,13 @@ def test_the_report_speaks_of_a_briefing_only_where_there_was_one(
         assert ("briefing" in text.lower()) == raided
         if raided and name != "preregistration.md":
             assert "In 1 of the 2 practice or scored games begun" in text
+
+
+def test_the_engine_is_loaded_before_the_site_opens(tmp_path, monkeypatch):
+    workers = SimpleNamespace(started=threading.Event(), refusal=None)
+    workers.started.set()
+    app = SimpleNamespace(extensions={"play": SimpleNamespace(workers=workers)})
+    monkeypatch.setattr(site, "create_app", lambda *_: app)
+    briefing_text.cache_clear()
+    assert site.Site(Settings(data=tmp_path), "127.0.0.1:1", first=True).open() is None
+    assert briefing_text.cache_info().currsize == 1

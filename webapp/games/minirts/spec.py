@@ -162,6 +162,11 @@ class MiniRTSSpec(GameSpec):
             if not (registry.is_plugin(name) or registry.is_executor_file(name)):
                 executor.decide(seen, words)
 
+    def warm_up_pages(self) -> None:
+        from webapp.games.minirts.briefing import briefing_text
+
+        briefing_text(0, "raid:random")
+
     def briefs(self, opponent: str) -> bool:
         from game_server.minirts.players import parse_player
         from game_server.minirts.state import Script
