@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 Action = Callable[[], None]
 
 IDLE_SECONDS = 0.2  # between beats with no room
+STALL_SECONDS = 0.25  # in `after_beat`, beyond which executors get the time back
 
 
 class Clock:
@@ -59,7 +60,11 @@ class Clock:
             self._beat()
             if self._inference.decide_quick():
                 self._beat()
+            paused_at = time.monotonic()
             self._after_beat()
+            if (paused := time.monotonic() - paused_at) > STALL_SECONDS:
+                for room in self._rooms:
+                    room.excuse(paused)
             time.sleep(max(0.0, began + self._beat_seconds - time.monotonic()))
             if not self._rooms and not self._stopping:
                 self._posted.wait(IDLE_SECONDS)

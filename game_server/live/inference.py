@@ -18,9 +18,9 @@ IDLE_SECONDS = 2.0  # an executor's thread ends after this long without work
 HUNG_SECONDS = 8.0  # in one call, if every deadline in it has passed too
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Question:
-    """One decision to make. Times are on the monotonic clock."""
+    """One decision to make. Times are on the monotonic clock, and its room may put them back."""
 
     executor: Executor
     observation: NDArray[np.void]

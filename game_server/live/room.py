@@ -225,6 +225,16 @@ class Room:
         finally:  # the game itself may be what broke
             self._report(Ended(self.game.tick, outcome, reason, executor_failed))
 
+    def excuse(self, seconds: float) -> None:
+        """The clock has stood still for this long, which is not the executor's delay."""
+        if self._waiting_since is not None:
+            self._waiting_since += seconds
+        if self._question:
+            self._question.asked_at += seconds
+            self._question.deadline += seconds
+        if self._reaction:
+            self._reaction.until += seconds
+
     def catch_up(self, now: float) -> None:
         """Play the ticks that fell due since the last turn."""
         elapsed, self._now = now - self._now, now

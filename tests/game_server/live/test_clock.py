@@ -76,6 +76,24 @@ def test_a_game_that_raises_is_interrupted_and_the_clock_goes_on(clock, counting
     assert next_of(later, Ended).outcome == "win"
 
 
+def test_time_that_the_clock_stands_still_is_not_held_against_the_executor(counting):
+    executor = Echoing()
+    executor.free.clear()
+
+    def stall():
+        if executor.entered.is_set() and not executor.free.is_set():
+            time.sleep(2.1)
+            executor.free.set()
+
+    clock = Clock(Inference(batch_seconds=0), 0.002, stall)
+    try:
+        room, events = start(clock, counting(limit=200), executor, deadline=2)
+        assert next_of(events, Ended).outcome == "win"
+    finally:
+        clock.stop()
+    assert (room.measures.missed, room.measures.late_decisions) == (0, 0)
+
+
 def test_stopping_applies_what_was_posted_then_interrupts(clock, counting):
     room, events = start(clock, counting(), Echoing())
     for number in range(50):
