@@ -2,9 +2,10 @@
 
 import json
 import logging
+import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from sqlalchemy import select, update
@@ -17,12 +18,14 @@ from game_server.live.protocols import Answer, Listener
 from game_server.minirts.state import Records
 from webapp.core.settings import Settings
 from webapp.storage.columns import now
-from webapp.storage.database import Database
+from webapp.storage.database import OUTAGES, Database
 from webapp.storage.models import Call, CallCount, Game, Participant, Study
 
 log = logging.getLogger(__name__)
 
 CALLS_PER_PLACE = 500  # a study's default cap, for each participant of its target
+RETRY_SECONDS = 0.5
+STORE_SECONDS = 1.0  # for which an answer waits for its row
 
 
 class _Spent(Exception):
@@ -87,9 +90,10 @@ class LoggedListener:
     game: Game
     calls: CallLog
     capped: bool
+    _ended: threading.Event = field(default_factory=threading.Event)
 
     def hear(self, observation: Records, command: str, number: int) -> Answer:
-        forbidden = self.calls.spend(self.game) if self.capped else None
+        forbidden = self._spend() if self.capped else None
         asked_at, began = now(), time.monotonic()
         try:
             answer = (
@@ -115,9 +119,30 @@ class LoggedListener:
         )
         if answer.failure:  # its cause may quote the player, so it is kept where erasure reaches
             log.warning("Game %s: the executor %s gave no answer", self.game.id, self.game.executor)
-        with suppress(IntegrityError), self.calls.database.write() as session:  # if it was erased
-            session.add(call)
+        storing = threading.Thread(target=self._store, args=(call,), name="call", daemon=True)
+        storing.start()
+        storing.join(STORE_SECONDS)
         return answer
 
     def end(self, outcome: str | None) -> None:
+        self._ended.set()
         self.listener.end(outcome)
+
+    def _spend(self) -> str | None:
+        """No call is made uncounted, so the game waits for the database."""
+        while True:
+            with suppress(*OUTAGES):
+                return self.calls.spend(self.game)
+            if self._ended.wait(RETRY_SECONDS):
+                return "not called: the game ended while the database was out of reach"
+
+    def _store(self, call: Call) -> None:
+        while True:
+            try:
+                # The game may have been erased, or a commit whose answer was lost have succeeded.
+                with suppress(IntegrityError), self.calls.database.write() as session:
+                    session.add(call)
+            except OUTAGES:
+                time.sleep(RETRY_SECONDS)
+            else:
+                return

@@ -12,6 +12,7 @@ from webapp.play.calls import CallLog, LoggedListener
 from webapp.storage.models import Game
 
 STORAGE_SECONDS = 2.0  # beyond an executor's deadline, for counting and storing its call
+OUTAGE_SECONDS = 3600.0  # for which a command waits for the database to count its call
 
 
 def without_notices(match: Match) -> Match:
@@ -33,7 +34,9 @@ def start_stateful(
     timing = replace(timing, hear_seconds=loaded.deadline_seconds + STORAGE_SECONDS)
     if row.participant_id:  # a lost command would be rated as disobedience
         timing = replace(timing, max_unheard=1)
-    if not is_chat:  # it makes every decision itself, and may be slow at each
+    if is_chat:  # its client keeps the deadline, from when the database has counted the call
+        timing = replace(timing, hear_seconds=timing.hear_seconds + OUTAGE_SECONDS)
+    else:  # it makes every decision itself, and may be slow at each
         timing = replace(timing, deadline_seconds=loaded.deadline_seconds, patient=True)
     if row.autopilot_limit is not None:
         listener = _NoHandOver(listener, match.read)

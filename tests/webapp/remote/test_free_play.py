@@ -1,5 +1,7 @@
 import json
+import time
 
+import pytest
 import requests
 from sqlalchemy import update
 from werkzeug import Response
@@ -51,6 +53,25 @@ def test_a_game_waits_for_its_model_while_others_go_on_and_its_call_is_stored(si
 
     http.post(f"{site.url}/play/erase", {"csrf_token": csrf_token(http.get(site.url))})
     assert not rows(site, Call, Call.game_id == slow.game_id)
+
+
+def test_a_locked_database_costs_no_answer_and_no_call(site, model):
+    if not site.database.is_sqlite:
+        pytest.skip("only SQLite has one lock for all writers")
+    model.answers = [model.held, parrot]
+    with play(site) as answered, play(site) as uncounted:
+        answered.command("mine")
+        wait_until(lambda: model.requests)
+        with site.database.write() as session:
+            session.connection()  # takes the lock
+            uncounted.send("command", {"id": "late", "text": "attack", "source": "typed"})
+            model.released.set()
+            time.sleep(12)  # each of the two writers waits five seconds for it
+            assert len(model.requests) == 1
+        for game in (answered, uncounted):
+            assert game.wait_until(lambda: of_kind(game, "reply"))[0]["text"]  # noqa: B023
+            (call,) = wait_until(lambda: rows(site, Call, Call.game_id == game.game_id))  # noqa: B023
+            assert (call.failure, game.resign()["outcome"]) == (None, "loss")
 
 
 def test_a_stateful_plug_in_knows_its_game_remembers_and_may_be_slow(site):
