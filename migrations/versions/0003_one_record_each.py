@@ -14,6 +14,7 @@ studies = sa.table(
     "studies",
     sa.column("id"),
     sa.column("slug"),
+    sa.column("status"),
     sa.column("design", sa.JSON()),
     sa.column("created_at", sa.DateTime()),
 )
@@ -107,4 +108,5 @@ def _record_ids(study: "sa.Row[*tuple[Any, ...]]", used_ids: sa.Table) -> None:
             run(mark.values(id_problem="repeated"))
         else:
             seen.add(digest)
-            run(used_ids.insert().values(study_id=study.id, digest=digest))
+            if study.status != "closed":
+                run(used_ids.insert().values(study_id=study.id, digest=digest))

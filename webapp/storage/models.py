@@ -305,7 +305,7 @@ class Recruitment(Base):
 
 
 class UsedId(Base):
-    """A recruiter's id that has begun a study. Like a used invitation, it outlives an erasure."""
+    """A recruiter's id that has begun a study. It outlives an erasure, until the study closes."""
 
     __tablename__ = "used_ids"
 

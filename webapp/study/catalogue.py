@@ -9,7 +9,7 @@ from webapp.core.settings import Settings
 from webapp.games.registry import DEFAULT_GAME
 from webapp.storage import audit
 from webapp.storage.columns import now
-from webapp.storage.models import Participant, Study
+from webapp.storage.models import Participant, Study, UsedId
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study import pictures
 from webapp.study.checkpoints import check_copies, copy_checkpoints
@@ -127,6 +127,8 @@ def _check_seen(study: Study, seen: str | None) -> None:
 
 def _set_status(session: Session, study: Study, status: StudyStatus, actor: str) -> None:
     study.closed_at = now() if status == StudyStatus.CLOSED else None
+    if status == StudyStatus.CLOSED:  # nobody can start now, so erased people need not be known
+        session.execute(delete(UsedId).filter_by(study_id=study.id))
     audit.record(session, actor, "status", study.slug, f"{study.status} to {status}")
     study.status = status
 

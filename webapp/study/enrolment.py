@@ -6,7 +6,7 @@ A link's ids prove nothing: only the participant's own code moves a record to an
 
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
@@ -190,10 +190,26 @@ def _check_link(session: Session, study: Study, arrival: Arrival) -> None:
         raise ProlificPreview(
             _("This is Prolific's preview. The link works, and nothing is stored.")
         )
-    if session.get(UsedId, (study.id, id_digest(study.slug, arrival.ids.person))):
+    if _has_begun(session, study, arrival.ids.person):
         raise AlreadyBegun(
             _("This {id} has already begun the study, which is taken only once.", **names)
         )
+
+
+def _has_begun(session: Session, study: Study, person: str) -> bool:
+    """Closing a study deletes its digests, so one that has reopened knows ids by their records."""
+    if session.get(UsedId, (study.id, id_digest(study.slug, person))):
+        return True
+    records = (
+        select(Participant.id)
+        .join(Recruitment)
+        .where(
+            Participant.study_id == study.id,
+            Participant.kind.in_((ParticipantKind.HUMAN, ParticipantKind.PILOT)),
+            func.lower(Recruitment.prolific_pid) == person.lower(),
+        )
+    )
+    return session.scalar(records.limit(1)) is not None
 
 
 def _kind(study: Study, arrival: Arrival) -> ParticipantKind:

@@ -276,6 +276,8 @@ class Identity(RuleBasedStateMachine):
     @rule(status=st.sampled_from(["open", "open", "closed"]))
     def close_or_reopen(self, status):
         self.researcher.post(f"{self.admin}/status", status=status).raise_for_status()
+        if self.recruitment == "prolific" and not self.open:  # it has forgotten erased people
+            self.used_links &= {person.link for person in self.people}
         self.open = status == "open"
         self.reopened_past_target |= self.open and self.finishers >= TARGET
 

@@ -9,7 +9,7 @@ from sqlalchemy import update
 
 from tests.webapp.visitors import Visitor, go_idle, participants, rows
 from webapp.play.client import GameClient, PlayError
-from webapp.storage.models import Participant, Recruitment
+from webapp.storage.models import Participant, Recruitment, UsedId
 
 RETURN = "https://app.prolific.com/submissions/complete?cc="
 CHECK = {"id": "check", "text": "Type the word blue.", "kind": "text", "expected": "blue"}
@@ -193,6 +193,19 @@ def test_the_code_stays_after_a_withdrawal_and_the_id_cannot_start_again(server,
     assert visitor.open(PROLIFIC_PID="leaver").code("completion") == "NOPE"
     assert visitor.open(PROLIFIC_PID="next").step == "consent"
     assert from_prolific(server, prolific, "leaver").status == 403
+
+
+def test_closing_leaves_no_trace_of_an_erased_id_and_the_others_stay_used(server, researcher):
+    slug = researcher.new_study(recruitment="prolific", completion_codes=CODES, **QUICK)
+    stayer = from_prolific(server, slug, "Stayer").submit("consent")
+    own = UsedId.study_id == stayer.record.study_id
+    from_prolific(server, slug, "gone").submit("consent").open("/withdraw").submit("withdraw")
+    assert len(rows(server, UsedId, own)) == 2
+    researcher.post(f"/studies/{slug}/status", status="closed")
+    assert not rows(server, UsedId, own)
+    researcher.post(f"/studies/{slug}/status", status="open")
+    assert from_prolific(server, slug, "stayer").status == 403
+    assert from_prolific(server, slug, "gone").step == "consent"
 
 
 def test_whoever_comes_from_prolific_is_told_that_their_id_is_kept(server, researcher, prolific):

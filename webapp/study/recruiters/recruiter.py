@@ -74,7 +74,8 @@ class Recruiter:
         others = N_("We also keep the ids of this study and your submission.")
         private = N_(
             "Such ids are left out of the data that we export for publication. If you erase your "
-            "records, only a one-way hash of your id stays, linked to nothing."
+            "records, a hash of your id stays until the study closes, so that you cannot start "
+            "again. It can show the researchers that you took part, and nothing else."
         )
         return (kept, others, private) if len(self.parameters) > 1 else (kept, private)
 
@@ -160,7 +161,10 @@ def carried(link: Mapping[str, str], name: str) -> str:
 
 
 def id_digest(slug: str, person: str) -> str:
-    """Recognises an id that comes again, and differs from study to study."""
+    """Recognises an id that comes again, and differs from study to study.
+
+    It hides no short id from someone who tries them all, and nor would a key that the server holds.
+    """
     return hashlib.sha256(f"{slug} {person.lower()}".encode()).hexdigest()
 
 
