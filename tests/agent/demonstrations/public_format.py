@@ -9,6 +9,7 @@ from agent.demonstrations.executor import carry_out
 from agent.demonstrations.public.views import TYPES
 from agent.demonstrations.synthetic import Pair
 from agent.gym.spaces import cells
+from agent.language.grammar import plain
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.rules import MAX_HP, OrderKind
 
@@ -24,13 +25,13 @@ def order(kind, unit_id, target_id=0, made=-1, x=0, y=0):
 
 def played(seed, decisions=40):
     """Raw frames, and the observation and order behind each."""
-    pair, texts = Pair(MiniRTS(seed, "simple").games.state, np.arange(1), Random(seed)), []
+    pair, said = Pair(MiniRTS(seed, "simple").games.state, np.arange(1), Random(seed)), []
     frames, truth = [], []
     for step in range(decisions):
-        pair.listen(texts)
+        pair.listen(said)
         (seen,) = observations = pair.games.observe()
-        (given,) = pair.games.give(carry_out(observations, pair.clauses))
-        frames.append(_frame(seen, given, 50 * step + 49, texts[-1]))
+        (given,) = pair.games.give(carry_out(observations, pair.plans))
+        frames.append(_frame(seen, given, 50 * step + 49, plain(said[-1])))
         truth.append((seen, given))
         pair.games.advance()
         pair.patience -= 1

@@ -12,7 +12,7 @@ from agent.policy import command_encoder
 from agent.policy.command_encoder import CommandEncoder
 from agent.policy.part_fields import FIELDS, likeliest, to_labels
 from agent.policy.parts import PART_WIDTH, to_clauses, to_meaning, to_vectors
-from agent.policy.read_back import TOO_MANY_PARTS, read_back
+from agent.policy.read_back import TOO_MANY_PARTS, PartReading, read_back
 from agent.policy.word_table import TABLE_WIDTH, TABLE_WORDS, WordTable
 from agent.training.encoder import reading_loss
 from agent.training.encoder_examples import labelled
@@ -68,7 +68,7 @@ def test_an_unsure_part_is_unknown():
 
 def test_the_read_back_has_a_line_for_each_part(taught):
     first, second = read_back(taught, TEXTS[0])
-    assert first == ("Train peasants until there are 6", True, "")
+    assert first == PartReading("Train peasants until there are 6", True, "")
     assert second.understood
 
 
@@ -78,13 +78,13 @@ def test_the_read_back_quotes_what_was_not_understood(taught):
         (False, "dig a MOAT"),
         (True, ""),
     ]
-    assert read_back(taught, TEXTS[2]) == [("Not understood", False, "¿Qué pasa?")]
+    assert read_back(taught, TEXTS[2]) == [PartReading("Not understood", False, "¿Qué pasa?")]
 
 
 def test_parts_after_the_fifth_are_reported(taught):
     *parts, beyond = read_back(taught, TEXTS[-1])
     assert [part.understood for part in parts] == [True] * MAX_PARTS
-    assert beyond == (TOO_MANY_PARTS, False, "and f, g")
+    assert beyond == PartReading(TOO_MANY_PARTS, False, "and f, g")
 
 
 def test_a_checkpoint_holds_the_whole_encoder_in_three_megabytes(taught):
