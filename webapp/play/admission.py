@@ -75,8 +75,11 @@ class Admission:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not environ["PATH_INFO"].startswith("/socket.io"):
             return self._app(environ, start_response)
-        is_new = "sid" not in parse_qs(environ.get("QUERY_STRING", ""))
-        if not self._take_thread(is_new):
+        query = parse_qs(environ.get("QUERY_STRING", ""))
+        if "j" in query:  # JSONP, which any page could load as a script
+            start_response("400 Bad Request", [("Content-Type", "text/plain")])
+            return [b"JSONP is not supported.\n"]
+        if not self._take_thread(is_new="sid" not in query):
             start_response("503 Service Unavailable", [("Content-Type", "text/plain")])
             return [b"The server is full. Try again in a moment.\n"]
         guest = environ[_GUEST] = _Guest(None)
