@@ -4,13 +4,26 @@ PINNED := .venv/pinned
 VENDORED := static/vendor/socket.io.esm.min.js
 TOOLS := node_modules/.package-lock.json
 
-.PHONY: install run test test-deployment lint format texts lowest browser dist bench-battlefield
+# Tests that start no server or browser and train nothing, each file in a few seconds.
+QUICK := tests/game_server --ignore=tests/game_server/minirts/test_fidelity.py \
+	tests/agent/language tests/agent/demonstrations tests/agent/gym \
+	$(addprefix tests/agent/policy/test_,checkpoint.py distribution.py released.py) \
+	$(addprefix tests/agent/cerlla/test_,algebra.py released.py) \
+	$(addprefix tests/webapp/analysis/test_,hypotheses.py rehearsal_figures.py worked_examples.py) \
+	$(addprefix tests/webapp/games/test_,tutorial.py waits.py) \
+	$(addprefix tests/webapp/study/test_,analysis_plan.py design_file.py) \
+	tests/webapp/cli tests/webapp/storage/test_database.py
+
+.PHONY: install run check test test-deployment lint format texts lowest browser dist bench-battlefield
 .NOTPARALLEL:
 
 install: $(PINNED) $(BIN)/grounded $(VENDORED)
 
 run: install
 	$(BIN)/grounded serve $(ARGS)
+
+check: lint
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=worksteal --quiet $(QUICK) $(ARGS)
 
 # Numba compiles first, so that the workers share the result instead of each compiling it.
 test: lint browser
