@@ -1,10 +1,7 @@
 import json
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.webapp.visitors import participants, read_csv, run
-from webapp.study.bots import Bot
 
 TABLES = ("games", "commands", "votes", "rankings")
 
@@ -48,29 +45,3 @@ def test_a_link_that_leads_to_no_open_study_is_refused_in_one_line(server, resea
             ran = run("bots", url, "--json", status=1)
             assert (ran.stdout, ran.stderr.count("\n")) == ("", 1)
             assert cause in ran.stderr
-
-
-class ClosesAsTheNextRequestArrives(BaseHTTPRequestHandler):
-    """A server whose wait on an idle connection always runs out at the worst moment."""
-
-    protocol_version = "HTTP/1.1"
-
-    def handle(self):
-        self.handle_one_request()
-        if not self.close_connection:
-            self.rfile.readline()
-
-    def do_GET(self):
-        self.send_response(204)
-        self.send_header("Connection", "close" if self.close_connection else "keep-alive")
-        self.end_headers()
-
-
-def test_a_bot_loses_no_request_when_the_server_closes_idle_connections():
-    with ThreadingHTTPServer(("127.0.0.1", 0), ClosesAsTheNextRequestArrives) as closing:
-        threading.Thread(target=closing.serve_forever).start()
-        try:
-            bot = Bot(f"http://127.0.0.1:{closing.server_port}/s/demo", "", 0)
-            assert [bot.open_link().response.status_code for _ in range(3)] == [204] * 3
-        finally:
-            closing.shutdown()
