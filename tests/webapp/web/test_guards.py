@@ -30,7 +30,7 @@ RULES = {
     "play.game": NOBODY,
     "replay": OWNER,
     "metrics": TOKEN,
-    **dict.fromkeys(["preview", "studies", "designing", "recruit", "watch"], ADMIN),
+    **dict.fromkeys(["preview", "studies", "designing", "rehearsing", "recruit", "watch"], ADMIN),
     **dict.fromkeys(["participants", "team", "results", "commands", "downloads"], ADMIN),
 }
 
