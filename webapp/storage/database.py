@@ -102,6 +102,14 @@ def database() -> Database:
     return found
 
 
+def take_turn(session: Session, row: object) -> None:
+    """Lock a row until the write ends, and read it afresh.
+
+    Not FOR UPDATE: writes to a row's children hold a key-share lock on it, so two would deadlock.
+    """
+    session.refresh(row, with_for_update={"key_share": True})
+
+
 def cause_of(error: exc.SQLAlchemyError) -> str:
     """The driver's own words, on one line."""
     return str(getattr(error, "orig", None) or error).partition("\n")[0]

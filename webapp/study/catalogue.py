@@ -9,6 +9,7 @@ from webapp.core.settings import Settings
 from webapp.games.registry import DEFAULT_GAME
 from webapp.storage import audit
 from webapp.storage.columns import now
+from webapp.storage.database import take_turn
 from webapp.storage.models import Participant, Study, UsedId
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study import pictures
@@ -64,7 +65,7 @@ def redesign(
     session: Session, study: Study, design: Design, actor: str, seen: str | None = None
 ) -> None:
     """`seen` is the stamp of the design that the researcher started from."""
-    session.refresh(study, with_for_update=True)
+    take_turn(session, study)
     if study.opened_at:
         raise Refusal(f"{study.slug} has been opened, so its design is frozen. Change a copy.")
     if design != design_of(study):  # a form sent twice is no conflict
@@ -87,7 +88,7 @@ def change_status(
     seen: str | None = None,
 ) -> None:
     """`seen` is the stamp of the design that the researcher was shown."""
-    session.refresh(study, with_for_update=True)
+    take_turn(session, study)
     _check_seen(study, seen)
     if status == study.status:
         return
@@ -112,7 +113,7 @@ def close_if_full(session: Session, study: Study, newcomer: Participant) -> None
     counts = newcomer.kind == ParticipantKind.HUMAN and not newcomer.exclusion
     if not (design.close_at_target and counts and newcomer.finished_at):
         return
-    session.refresh(study, with_for_update=True)  # finishers take turns, so none skips the target
+    take_turn(session, study)  # finishers take turns, so none skips the target
     finishers = select(func.count(Participant.finished_at)).filter_by(
         study_id=study.id, kind=ParticipantKind.HUMAN, exclusion=None
     )

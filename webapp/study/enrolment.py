@@ -10,6 +10,7 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
+from webapp.storage.database import take_turn
 from webapp.storage.models import Game, Invitation, Participant, Recruitment, Study, UsedId
 from webapp.storage.states import GameKind, ParticipantKind, StudyStatus
 from webapp.study import places
@@ -118,7 +119,7 @@ def check_admission(session: Session, study: Study, arrival: Arrival) -> None:
 
 def enrol(session: Session, study: Study, arrival: Arrival) -> Participant:
     """Record consent, and assign a condition and order. A retry finds the same participant."""
-    session.refresh(study, with_for_update=True)  # sign-ups take turns, for balance and places
+    take_turn(session, study)  # sign-ups take turns, for balance and places
     if participant := recognise(session, study, arrival):
         return participant
     check_admission(session, study, arrival)

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from webapp.core.files import write_whole
 from webapp.core.refusal import Refusal
+from webapp.storage.database import take_turn
 from webapp.storage.models import Picture, Study
 from webapp.study.design import Design, design_of
 from webapp.study.markdown import PICTURE_FILE, picture_name, picture_paths
@@ -101,6 +102,6 @@ def _paths(design: Design) -> list[str]:
 
 def _check_editable(session: Session, study: Study) -> None:
     session.flush()
-    session.refresh(study, with_for_update=True)
+    take_turn(session, study)
     if study.opened_at:
         raise Refusal(f"{study.slug} has been opened, so its pictures are frozen. Change a copy.")

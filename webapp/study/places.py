@@ -3,6 +3,7 @@
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
+from webapp.storage.database import take_turn
 from webapp.storage.models import Participant, Study
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study.catalogue import close_if_full
@@ -55,7 +56,7 @@ def keep_place(session: Session, study: Study, participant: Participant) -> bool
 
 def claim_place(session: Session, study: Study, participant: Participant) -> None:
     if participant.kind == ParticipantKind.HUMAN:
-        session.refresh(study, with_for_update=True)
+        take_turn(session, study)
         participant.lapsed = not has_room(session, study, returning=participant.id)
 
 

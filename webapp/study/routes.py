@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from webapp.core.refusal import Refusal
 from webapp.core.settings import settings
-from webapp.storage.database import OUTAGES, database
+from webapp.storage.database import OUTAGES, database, take_turn
 from webapp.storage.models import Participant, Study
 from webapp.study import leaving, pictures, places, visit
 from webapp.study.catalogue import find_study, study_or_404
@@ -88,7 +88,7 @@ def consent(slug: str) -> ResponseReturnValue:
     with database().write() as session:
         study = study_or_404(session, slug)
         arrival = visit.arrival(study)
-        session.refresh(study, with_for_update=True)  # no edit comes between check and enrolment
+        take_turn(session, study)  # no edit comes between check and enrolment
         if not recognise(session, study, arrival):
             terms = fingerprint(design_of(study), has_chat_model(settings(), study))
             if request.form.get("terms", terms) != terms:
