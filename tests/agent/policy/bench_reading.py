@@ -4,18 +4,20 @@ Run `.venv/bin/python -m tests.agent.policy.bench_reading CHECKPOINT [SET_OF_PHR
 """
 
 import sys
+from pathlib import Path
 from random import Random
 
 from safetensors.torch import load_file
 
 from agent.evaluation.phrasings import read_phrasings
 from agent.language.grammar import phrase
+from agent.language.lines import Line, fill
 from agent.language.meaning import Clause, Verb
 from agent.language.random_plans import random_meaning
 from agent.policy.command_encoder import CommandEncoder
 from agent.policy.parts import to_meaning
 
-TEXTS = 4000
+TEXTS = 2000
 UNKNOWN = Clause(Verb.UNKNOWN)
 IDLE = ((UNKNOWN,), (Clause(Verb.CHAT),))
 
@@ -24,6 +26,11 @@ def from_grammar(noise):
     rng = Random(12345)
     meanings = [random_meaning(rng) for _ in range(TEXTS)]
     return [(meaning, phrase(meaning, rng, noise)) for meaning in meanings]
+
+
+def withheld():
+    rng, rows = Random(0), Path(__file__).with_name("withheld_lines.txt").read_text("utf-8")
+    return [fill(Line(*row.split(" | ", 1)), rng) for row in rows.splitlines()[1:]]
 
 
 def report(name, encoder, cases):
@@ -48,5 +55,6 @@ if __name__ == "__main__":
     )
     report("grammar", encoder, from_grammar(noise=False))
     report("grammar, mistyped", encoder, from_grammar(noise=True))
+    report("withheld free lines", encoder, withheld())
     for name in sys.argv[2:]:
         report(name, encoder, [(each.meaning, each.text) for each in read_phrasings(name)])
