@@ -63,7 +63,7 @@ def take_part(server, researcher, slug, markers):
     return visitor, free
 
 
-@pytest.mark.skipif(POSTGRES, reason="it searches SQLite's files and backups")
+@pytest.mark.skipif(bool(POSTGRES), reason="it searches SQLite's files and backups")
 def test_no_marker_outlives_an_erasure_and_a_bystander_loses_none(start_server, tmp_path):
     server = start_server("--speed", "10")
     researcher = Researcher(server)
