@@ -117,15 +117,18 @@ class Server:
         wait_until(lambda: all(map(is_dead, workers)))
         self.database.close()
 
+    def serving(self):
+        """The body of a fixture: the server is killed afterwards, even if it failed to start."""
+        try:
+            yield self.start()
+        finally:
+            self.kill()
+
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Shared by the whole run, at ten times normal speed. Tests must not stop it."""
-    shared = Server(tmp_path_factory.mktemp("server"), "--speed", "10")
-    try:
-        yield shared.start()
-    finally:
-        shared.kill()
+    yield from Server(tmp_path_factory.mktemp("server"), "--speed", "10").serving()
 
 
 @pytest.fixture

@@ -30,11 +30,7 @@ def browser():
 @pytest.fixture(scope="session")
 def calm_server(tmp_path_factory):
     """Slow enough that a game outlasts any test on a loaded machine."""
-    calm = Server(tmp_path_factory.mktemp("calm"), "--speed", "2")
-    try:
-        yield calm.start()
-    finally:
-        calm.kill()
+    yield from Server(tmp_path_factory.mktemp("calm"), "--speed", "2").serving()
 
 
 @pytest.fixture

@@ -10,11 +10,7 @@ from webapp.storage.models import Command, FrameChunk, Game
 @pytest.fixture(scope="module")
 def impatient(tmp_path_factory):
     options = ("--capacity", "1", "--abandon-seconds", "2")
-    server = Server(tmp_path_factory.mktemp("impatient"), *options)
-    try:
-        yield server.start()
-    finally:
-        server.kill()
+    yield from Server(tmp_path_factory.mktemp("impatient"), *options).serving()
 
 
 def take_a_break(client):

@@ -17,11 +17,7 @@ from webapp.storage.models import Game
 
 @pytest.fixture(scope="module")
 def one_room(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("one_room"), "--capacity", "1")
-    try:
-        yield server.start()
-    finally:
-        server.kill()
+    yield from Server(tmp_path_factory.mktemp("one_room"), "--capacity", "1").serving()
 
 
 @pytest.fixture

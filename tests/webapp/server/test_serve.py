@@ -18,11 +18,7 @@ KILLS = 20
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
     """Each test leaves it running."""
-    server = Server(tmp_path_factory.mktemp("own"), "--speed", "10")
-    try:
-        yield server.start()
-    finally:
-        server.kill()
+    yield from Server(tmp_path_factory.mktemp("own"), "--speed", "10").serving()
 
 
 def worker_of(server):

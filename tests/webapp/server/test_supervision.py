@@ -19,11 +19,7 @@ from webapp.storage.models import Command, Game
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
     """Each test leaves it running."""
-    server = Server(tmp_path_factory.mktemp("supervised"), "--speed", "10")
-    try:
-        yield server.start()
-    finally:
-        server.kill()
+    yield from Server(tmp_path_factory.mktemp("supervised"), "--speed", "10").serving()
 
 
 def game_worker(server):
