@@ -1,99 +1,131 @@
 """A game as plain data, for browsers, replays and files."""
 
+import json
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from game_server.minirts import rules
 from game_server.minirts.fog import is_known, is_visible
 from game_server.minirts.grid import cell, has
-from game_server.minirts.rules import NOTHING, OrderKind, UnitType
-from game_server.minirts.state import Record, compiled
+from game_server.minirts.json_text import (
+    TEXT,
+    Integer,
+    end_list,
+    quoted,
+    write,
+    write_decimal,
+    write_flag,
+    write_integer,
+    write_null,
+    write_optional,
+    write_word,
+)
+from game_server.minirts.rules import MAP_SIZE, NOTHING, OrderKind, UnitType
+from game_server.minirts.state import Record, Records, compiled
 
 TYPE_NAMES = [unit_type.name.lower() for unit_type in UnitType]
 ORDER_NAMES = [kind.name.lower() for kind in OrderKind]
 
-_HIDDEN, _REMEMBERED, _VISIBLE = range(3)
-_UNIT_FIELDS = [
-    *("x", "y", "goal_x", "goal_y", "id", "hp", "target", "work"),
-    *("type", "owner", "order", "making", "finished", "carrying"),
-]
+_TYPES, _ORDERS = quoted(TYPE_NAMES), quoted(ORDER_NAMES)
 
 
 def make_frame(game: Record, fog: bool) -> dict[str, Any]:
     """The game as player 0 sees it, or all of it."""
-    units, bullets = game["units"][: game["unit_count"]], game["bullets"][: game["bullet_count"]]
-    sight, bullets_seen = (flags.tolist() for flags in _sight(game, fog))
-    # The last entry maps NOTHING to None.
-    ids = [id_ if seen else None for id_, seen in zip(units["id"].tolist(), sight, strict=True)]
-    ids.append(None)
-    me = game["players"][0]
-    return {
-        "tick": int(game["tick"]),
-        "gold": int(me["gold"]),
-        "water": (game["water"] & me["explored"] if fog else game["water"]).tolist(),
-        "visible": me["visible"].tolist(),
-        "explored": me["explored"].tolist(),
-        "units": [
-            _unit(dict(zip(_UNIT_FIELDS, values, strict=True)), seen == _VISIBLE, fog, ids)
-            for values, seen in zip(units[_UNIT_FIELDS].tolist(), sight, strict=True)
-            if seen
-        ],
-        "bullets": [
-            {"id": id_, "x": round(x, 2), "y": round(y, 2)}
-            | {"type": TYPE_NAMES[type_], "target": ids[target]}
-            for (x, y, id_, _, target, type_), seen in zip(
-                bullets.tolist(), bullets_seen, strict=True
-            )
-            if seen and ids[target] is not None
-        ],
-    }
+    frame: dict[str, Any] = json.loads(frame_json(game, fog))
+    return frame
 
 
-def _unit(unit: dict[str, Any], visible: bool, fog: bool, ids: list[int | None]) -> dict[str, Any]:
-    order = unit["order"] if visible else OrderKind.IDLE
-    plans_known = unit["owner"] == 0 or not fog
-    heading = plans_known and order in (OrderKind.MOVE, OrderKind.BUILD)
-    making = plans_known and unit["making"] != NOTHING
-    progress = None
-    if not unit["finished"]:
-        progress = unit["work"] / rules.BUILD_TICKS
-    elif making and order == OrderKind.TRAIN:
-        peasant = unit["making"] == UnitType.PEASANT
-        ticks = rules.PEASANT_TRAIN_TICKS if peasant else rules.SOLDIER_TRAIN_TICKS
-        progress = unit["work"] / ticks
-    return {
-        "id": unit["id"],
-        "owner": None if unit["owner"] == NOTHING else unit["owner"],
-        "type": TYPE_NAMES[unit["type"]],
-        "x": round(unit["x"], 2),
-        "y": round(unit["y"], 2),
-        "hp": unit["hp"],
-        "finished": unit["finished"],
-        "order": ORDER_NAMES[order],
-        "target": ids[unit["target"]] if visible else None,
-        "goal": [unit["goal_x"], unit["goal_y"]] if heading else None,
-        "making": TYPE_NAMES[unit["making"]] if making else None,
-        "progress": None if progress is None else round(min(progress, 1), 3),
-        "carrying": unit["carrying"],
-        "visible": visible,
-    }
+def frame_json(game: Record, fog: bool) -> bytes:
+    """The same as JSON, which begins with `tick` and `gold`."""
+    texts = np.empty(1, TEXT)
+    length = _write_frame(texts, game, fog)
+    return texts["letters"][0, :length].tobytes()
 
 
 @compiled
-def _sight(game: Record, fog: bool) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    units = np.full(game.unit_count, _HIDDEN)
+def _write_frame(texts: Records, game: Record, fog: bool) -> int:
+    text: Record = texts[0]
+    text.length = 0
+    me = game.players[0]
+    write_integer(text, b'{"tick":', np.int64(game.tick))
+    write_integer(text, b',"gold":', np.int64(me.gold))
+    for layer, name in enumerate((b',"water":[', b',"visible":[', b',"explored":[')):
+        write(text, name)
+        for y in range(MAP_SIZE):
+            water = game.water[y] & me.explored[y] if fog else game.water[y]
+            row = water if layer == 0 else me.visible[y] if layer == 1 else me.explored[y]
+            write_integer(text, b"", np.int64(row))
+            write(text, b",")
+        end_list(text)
+    write(text, b',"units":[')
     for slot in range(game.unit_count):
-        if not fog or is_visible(game, 0, game.units[slot]):
-            units[slot] = _VISIBLE
-        elif is_known(game, 0, game.units[slot]):
-            units[slot] = _REMEMBERED
-    bullets = np.empty(game.bullet_count, np.bool_)
+        if _shown_id(game, slot, fog) != NOTHING:
+            _write_unit(text, game, game.units[slot], fog)
+    end_list(text)
+    write(text, b',"bullets":[')
     for index in range(game.bullet_count):
-        bullet = game.bullets[index]
-        bullets[index] = not fog or has(game.players[0].visible, cell(bullet.x), cell(bullet.y))
-    return units, bullets
+        _write_bullet(text, game, game.bullets[index], fog)
+    end_list(text)
+    write(text, b"}")
+    return int(text.length)
+
+
+@compiled
+def _shown_id(game: Record, slot: Integer, fog: bool) -> int:
+    """NOTHING for a unit that is hidden, and for the slot NOTHING."""
+    if slot == NOTHING:
+        return NOTHING
+    unit = game.units[slot]
+    return unit.id if not fog or is_visible(game, 0, unit) or is_known(game, 0, unit) else NOTHING
+
+
+@compiled
+def _write_unit(text: Record, game: Record, unit: Record, fog: bool) -> None:
+    visible = not fog or is_visible(game, 0, unit)
+    order = np.int64(unit.order if visible else OrderKind.IDLE.value)
+    plans_known = unit.owner == 0 or not fog
+    making = np.int64(unit.making if plans_known else NOTHING)
+    write_integer(text, b'{"id":', np.int64(unit.id))
+    write_optional(text, b',"owner":', np.int64(unit.owner))
+    write_word(text, b',"type":', _TYPES, np.int64(unit.type))
+    write_decimal(text, b',"x":', unit.x, 2)
+    write_decimal(text, b',"y":', unit.y, 2)
+    write_integer(text, b',"hp":', np.int64(unit.hp))
+    write_flag(text, b',"finished":', unit.finished)
+    write_word(text, b',"order":', _ORDERS, order)
+    target = np.int64(unit.target if visible else NOTHING)
+    write_optional(text, b',"target":', _shown_id(game, target, fog))
+    if plans_known and (order == OrderKind.MOVE or order == OrderKind.BUILD):
+        write_decimal(text, b',"goal":[', unit.goal_x, 2)
+        write_decimal(text, b",", unit.goal_y, 2)
+        end_list(text)
+    else:
+        write_null(text, b',"goal":')
+    write_word(text, b',"making":', _TYPES, making)
+    if not unit.finished or (making != NOTHING and order == OrderKind.TRAIN):
+        peasant = making == UnitType.PEASANT
+        ticks = rules.PEASANT_TRAIN_TICKS if peasant else rules.SOLDIER_TRAIN_TICKS
+        share = unit.work / (ticks if unit.finished else rules.BUILD_TICKS)
+        write_decimal(text, b',"progress":', min(share, 1.0), 3)
+    else:
+        write_null(text, b',"progress":')
+    write_flag(text, b',"carrying":', unit.carrying)
+    write_flag(text, b',"visible":', visible)
+    write(text, b"},")
+
+
+@compiled
+def _write_bullet(text: Record, game: Record, bullet: Record, fog: bool) -> None:
+    target = _shown_id(game, np.int64(bullet.target), fog)
+    seen = not fog or has(game.players[0].visible, cell(bullet.x), cell(bullet.y))
+    if seen and target != NOTHING:
+        write_integer(text, b'{"id":', np.int64(bullet.id))
+        write_decimal(text, b',"x":', bullet.x, 2)
+        write_decimal(text, b',"y":', bullet.y, 2)
+        write_word(text, b',"type":', _TYPES, np.int64(bullet.type))
+        write_integer(text, b',"target":', target)
+        write(text, b"},")
 
 
 def rules_summary() -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from game_server.minirts.batch import Games, new_game
-from game_server.minirts.frames import ORDER_NAMES, TYPE_NAMES, make_frame
+from game_server.minirts.frames import ORDER_NAMES, TYPE_NAMES, frame_json, make_frame
 from game_server.minirts.orders import ORDER, new_orders
 from game_server.minirts.players import parse_player
 from game_server.minirts.rules import NOTHING, TICK_LIMIT, OrderKind
@@ -16,6 +16,7 @@ from game_server.minirts.state import Reason, Record, Records
 Outcome = Literal["win", "loss", "draw"]
 OUTCOMES: dict[int, Outcome] = {0: "win", 1: "loss", NOTHING: "draw"}  # by winner
 
+_RUNNING = Reason.RUNNING.value
 _PLURALS = {"spearman": "spearmen", "swordman": "swordmen", "cavalry": "cavalry"}
 
 
@@ -83,17 +84,19 @@ class MiniRTS:
     ) -> None:
         self.games = Games(new_game(seed, parse_player(opponent), tick_limit=tick_limit))
         self._game: Record = self.games.state[0]
+        # A live game reads these many times a turn, and a view is ten times as quick as a field.
+        self._tick, self._reason = self.games.state["tick"], self.games.state["reason"]
 
     @property
     def tick(self) -> int:
-        return int(self._game["tick"])
+        tick: int = self._tick.item()
+        return tick
 
     @property
     def ending(self) -> Ending | None:
-        reason = Reason(self._game["reason"])
-        if reason == Reason.RUNNING:
+        if (reason := self._reason.item()) == _RUNNING:
             return None
-        return Ending(OUTCOMES[int(self._game["winner"])], reason.name.lower())
+        return Ending(OUTCOMES[int(self._game["winner"])], Reason(reason).name.lower())
 
     def advance(self, ticks: int) -> None:
         self.games.advance(ticks)
@@ -111,22 +114,26 @@ class MiniRTS:
         if taken["count"] == 0:
             return None
         units = self._game["units"][: self._game["unit_count"]]
-        names = {id_: TYPE_NAMES[type_] for id_, type_ in units[["id", "type"]].tolist()}
+        types = dict(zip(units["id"].tolist(), units["type"].tolist(), strict=True))
         ids = tuple(taken["units"][: taken["count"]].tolist())
-        kind = "stop" if taken["kind"] == OrderKind.IDLE else ORDER_NAMES[taken["kind"]]
+        code = int(taken["kind"])  # NumPy is very slow to compare its integers with an enum's
+        kind = "stop" if code == OrderKind.IDLE else ORDER_NAMES[code]
         target = int(taken["target"]) if kind in ("gather", "attack") else None
         made = TYPE_NAMES[taken["what"]] if kind in ("build", "train") else None
         return GivenOrder(
             kind,
             ids,
-            tuple(names[id_] for id_ in ids),
+            tuple(TYPE_NAMES[types[id_]] for id_ in ids),
             target,
-            made if target is None else names[target],
+            made if target is None else TYPE_NAMES[types[target]],
             (int(taken["x"]), int(taken["y"])) if kind in ("build", "move") else None,
         )
 
     def frame(self, fog: bool = True) -> dict[str, Any]:
         return make_frame(self._game, fog)
+
+    def frame_json(self, fog: bool = True) -> bytes:
+        return frame_json(self._game, fog)
 
 
 def warm_up() -> None:
