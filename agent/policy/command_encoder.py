@@ -100,6 +100,14 @@ class CommandEncoder(nn.Module):
         clauses[np.logical_or.accumulate(ended, axis=1)] = _NO_PART
         return Reading(clauses, (members > 0).cpu().numpy())
 
+    def read_ahead(self, text: str) -> Reading:
+        """`read` for a text that `embed` is about to be given, which then need not read it."""
+        reading = self.read([text])
+        if len(self._recent) >= REMEMBERED_TEXTS:
+            self._recent = {}
+        self._recent[text] = to_vectors(reading.clauses[:, :MAX_PARTS])[0]
+        return reading
+
     def forward(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
         """(texts, SLOTS, width) for `choose`, and (all words, SLOTS) membership logits."""
         known = self.table(torch.tensor(tokens.keys))

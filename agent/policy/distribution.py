@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from agent.policy.actions import ACTION_KIND, CHOICE, selectable
+from agent.policy.best_selection import best_selection
 from agent.policy.contexts import Contexts, context_fields, no_commands
 from agent.policy.features import encode
 from agent.policy.network import Network
 from agent.policy.part_features import encode_parts
-from agent.policy.selection import Selection, SizeScores
+from agent.policy.selection import SIZE_SCORES, Selection, SizeScores
 from agent.policy.target_features import encode_places, encode_targets
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.observation import Side
@@ -23,6 +24,13 @@ from game_server.minirts.state import Records
 Indices = NDArray[np.int64]
 
 ILLEGAL = -1e9  # a finite logit, so that the entropy's gradient stays finite
+
+# For each action: whether it needs a selection, a target, a place.
+_STAGES = (
+    ACTION_KIND != OrderKind.CONTINUE,
+    np.isin(ACTION_KIND, (OrderKind.GATHER, OrderKind.ATTACK)),
+    np.isin(ACTION_KIND, (OrderKind.MOVE, OrderKind.BUILD)),
+)
 
 
 class Decoding(Enum):
@@ -45,6 +53,13 @@ def choose(
     return _Pass(network, observations, contexts, choices, decoding).run()
 
 
+def likeliest(network: Network, observations: Records, contexts: Contexts) -> Records:
+    """The choices of `Decoding.BEST`, without the cost of their probabilities."""
+    choices = np.zeros(len(observations), CHOICE)
+    _Pass(network, observations, contexts, choices, Decoding.BEST, scored=False).walk()
+    return choices
+
+
 def score(
     network: Network, observations: Records, contexts: Contexts, choices: Records
 ) -> Decisions:
@@ -54,12 +69,14 @@ def score(
 def warm_up() -> None:
     """Compile the features of every stage, or load them from the cache."""
     seen = MiniRTS(0).observe()
-    selected, _ = selectable(seen, np.ones(1, np.int64))
+    selected, most = selectable(seen, np.ones(1, np.int64))
     contexts, first = context_fields(no_commands(1)), np.zeros(1, np.int64)
     encode(seen, contexts)
     encode_parts(seen, first, contexts)
     encode_places(seen, selected, contexts["part"]["anchors"] > 0, first)
     encode_targets(seen, selected, np.full(1, Side.OWN.value))
+    sizes = np.zeros((1, SIZE_SCORES), np.float32)
+    best_selection(np.zeros(selected.sum(), np.float32), selected, (sizes, sizes, sizes), most)
 
 
 class _Pass:
@@ -72,50 +89,53 @@ class _Pass:
         contexts: Contexts,
         choices: Records,
         decoding: Decoding,
+        scored: bool = True,
     ) -> None:
         self.network, self.observations = network, observations
-        self.choices, self.decoding = choices, decoding
+        self.choices, self.decoding, self.scored = choices, decoding, scored
         self.contexts = context_fields(contexts)
         self.features = encode(observations, self.contexts)
         self.encoding = network(self.features, torch.as_tensor(contexts))
         self.log_prob = torch.zeros(len(observations))
 
     def run(self) -> Decisions:
-        legal = torch.as_tensor(self.features.legal)
-        logits = self.network.action(self.encoding.games).masked_fill(~legal, ILLEGAL)
-        log_probs = self._pick("action", np.arange(len(legal)), logits)
-        action_log_prob = self.log_prob
-        kinds = ACTION_KIND[self.choices["action"]]
-        stages = (
-            (self._select, kinds != OrderKind.CONTINUE),
-            (self._aim, (kinds == OrderKind.GATHER) | (kinds == OrderKind.ATTACK)),
-            (self._place, (kinds == OrderKind.MOVE) | (kinds == OrderKind.BUILD)),
-        )
-        for stage, needed in stages:
-            if needed.any():
-                rows = np.flatnonzero(needed)
-                action = self.network.chosen_action(torch.as_tensor(self.choices["action"][rows]))
+        log_probs = self.walk().log_softmax(1)
+        entropy = -(log_probs.exp() * log_probs).sum(1)
+        actions = torch.as_tensor(self.choices["action"])[:, None]
+        return Decisions(self.choices, self.log_prob, entropy, log_probs.gather(1, actions)[:, 0])
+
+    def walk(self) -> Tensor:
+        """Fill in the choices. Returns the actions' logits."""
+        illegal = torch.as_tensor(~self.features.legal)
+        logits: Tensor = self.network.action(self.encoding.games).masked_fill(illegal, ILLEGAL)
+        self._pick("action", np.arange(len(illegal)), logits)
+        actions = self.choices["action"]
+        for stage, needed in zip((self._select, self._aim, self._place), _STAGES, strict=True):
+            if len(rows := np.flatnonzero(needed[actions])):
+                action = self.network.chosen_action(torch.as_tensor(actions[rows]))
                 games = self.encoding.games.index_select(0, torch.as_tensor(rows))
                 stage(
                     rows, self.observations.take(rows), (self.network.query(games) + action).relu()
                 )
-        entropy = -(log_probs.exp() * log_probs).sum(1)
-        return Decisions(self.choices, self.log_prob, entropy, action_log_prob)
+        return logits
 
     def _select(self, rows: Indices, observations: Records, queries: Tensor) -> None:
         able, most = selectable(observations, self.choices["action"][rows])
         units, owners = self._units(rows, able)
-        mask = torch.as_tensor(able)
-        scores = torch.zeros(mask.shape).masked_scatter(
-            mask, self.network.member(units, queries, owners)
-        )
+        members = self.network.member(units, queries, owners)
         wanted = torch.as_tensor(self.features.sizes[rows])
         sizes = SizeScores(self.network.size(queries), wanted, self.network.size_pull(queries))
-        selection = Selection(scores, mask, sizes, torch.as_tensor(most))
-        if self.decoding != Decoding.GIVEN:
-            best = self.decoding == Decoding.BEST
-            selected = selection.best() if best else selection.sample()
-            self.choices["selected"][rows] = selected.numpy(force=True)
+        if self.decoding == Decoding.BEST:
+            scores, plain, guesses, pulls = (each.numpy(force=True) for each in (members, *sizes))
+            best = best_selection(scores, able, (plain, guesses, pulls), most)
+            self.choices["selected"][rows] = best
+        if not self.scored:
+            return
+        mask = torch.as_tensor(able)
+        padded = torch.zeros(mask.shape).masked_scatter(mask, members)
+        selection = Selection(padded, mask, sizes, torch.as_tensor(most))
+        if self.decoding == Decoding.SAMPLE:
+            self.choices["selected"][rows] = selection.sample().numpy(force=True)
         self._add(rows, selection.log_prob(torch.as_tensor(self._selected(rows))))
 
     def _aim(self, rows: Indices, observations: Records, queries: Tensor) -> None:
@@ -147,17 +167,18 @@ class _Pass:
         units = torch.cat([encoded, torch.as_tensor(self.features.units[flat])], 1)
         return units, torch.tensor(owners)
 
-    def _pick(self, field: str, rows: Indices, logits: Tensor) -> Tensor:
+    def _pick(self, field: str, rows: Indices, logits: Tensor) -> None:
+        if self.decoding == Decoding.BEST:
+            self.choices[field][rows] = logits.numpy(force=True).argmax(1)
+        if not self.scored:
+            return
         log_probs = logits.log_softmax(1)
         if self.decoding == Decoding.SAMPLE:
             self.choices[field][rows] = torch.multinomial(log_probs.exp(), 1)[:, 0].numpy(
                 force=True
             )
-        elif self.decoding == Decoding.BEST:
-            self.choices[field][rows] = log_probs.argmax(1).numpy(force=True)
         picked = torch.as_tensor(self.choices[field][rows])
         self._add(rows, log_probs.gather(1, picked[:, None]).squeeze(1))
-        return log_probs
 
     def _add(self, rows: Indices, log_prob: Tensor) -> None:
         self.log_prob = self.log_prob.index_add(0, torch.as_tensor(rows), log_prob)

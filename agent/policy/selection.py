@@ -57,12 +57,6 @@ class Selection:
         size_score = self.size_scores.gather(1, members.sum(1, keepdim=True) - 1).squeeze(1)
         return ((self.scores * members).sum(1) + size_score - self.size_logits.logsumexp(1)).float()
 
-    def best(self) -> Tensor:
-        """The likeliest size, filled with the highest-scoring units."""
-        scores = self.scores.masked_fill(~self.able, -torch.inf)
-        rank = scores.argsort(dim=1, descending=True, stable=True).argsort(1)
-        return self._in_place(rank <= self.size_logits.argmax(1, keepdim=True))
-
     def sample(self) -> Tensor:
         """How many, then which."""
         wanted = torch.multinomial(self.size_logits.softmax(1), 1) + 1
@@ -72,7 +66,4 @@ class Selection:
             taken = torch.rand_like(left_out) >= left_out
             members[:, n] = taken.squeeze(1)
             wanted -= taken.long()
-        return self._in_place(members)
-
-    def _in_place(self, members: Tensor) -> Tensor:
         return members.new_zeros(len(members), self.units).scatter(1, self.order, members)

@@ -7,8 +7,9 @@ import pytest
 import torch
 
 from agent.policy.actions import ACTION_COUNT, ACTION_KIND, ACTIONS, to_choices, to_orders
+from agent.policy.best_selection import best_selection
 from agent.policy.contexts import CONTEXT_WIDTH, no_commands
-from agent.policy.distribution import Decoding, choose, score
+from agent.policy.distribution import Decoding, choose, likeliest, score
 from agent.policy.executor import NeuralExecutor
 from agent.policy.selection import SIZE_SCORES, Selection, SizeScores
 from game_server.minirts.batch import Games
@@ -46,7 +47,40 @@ def test_it_can_pick_exactly_one_of_like_units():
 
 @pytest.mark.parametrize(("wanted", "picked"), [(13.0, 13), (20.0, 16)])
 def test_it_can_pick_a_large_count_or_else_all_that_there_are(wanted, picked):
-    assert selection(1, [0.0] * 16, [True] * 16, [], 50, wanted, pull=9.0).best().sum() == picked
+    sizes = (
+        np.zeros((1, SIZE_SCORES), "f4"),
+        np.full((1, 1), wanted, "f4"),
+        np.full((1, 1), 9, "f4"),
+    )
+    best = best_selection(np.zeros(16, "f4"), np.ones((1, 16), bool), sizes, np.full(1, 50))
+    assert best.tolist() == [[True] * picked + [False] * (16 - picked)]
+
+
+def test_the_best_selection_is_the_likeliest_size_filled_with_the_highest_scores():
+    torch.manual_seed(0)
+    rows, units = 300, 12
+    scores, able = 4 * torch.randn(rows, units), torch.rand(rows, units) < 0.6
+    able[:, 5] = True
+    most = torch.randint(1, units + 1, (rows,))
+    sizes = SizeScores(
+        3 * torch.randn(rows, SIZE_SCORES), 9 * torch.rand(rows, 2), torch.randn(rows, 2)
+    )
+    arrays = tuple(each.numpy() for each in sizes)
+    best = torch.tensor(best_selection(scores[able].numpy(), able.numpy(), arrays, most.numpy()))
+    assert torch.equal(best.sum(1), Selection(scores, able, sizes, most).size_logits.argmax(1) + 1)
+    assert not (best & ~able).any()
+    lowest_taken = scores.where(best, torch.inf).amin(1)
+    assert (lowest_taken > scores.where(able & ~best, -torch.inf).amax(1)).all()
+
+
+def test_the_likeliest_choices_are_the_same_without_their_probabilities(demonstrations):
+    torch.manual_seed(0)
+    seen, network = Games(join([demonstrations.states] * 20)).observe(), NeuralExecutor().network
+    commands = (20 * torch.randn(len(seen), CONTEXT_WIDTH)).numpy()
+    with torch.no_grad():
+        choices = likeliest(network, seen, commands)
+        assert (choices == choose(network, seen, commands, Decoding.BEST).choices).all()
+    assert choices["selected"].any()
 
 
 def test_an_action_that_no_unit_could_take_has_no_chance():

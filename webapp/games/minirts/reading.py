@@ -24,7 +24,7 @@ def reader_among(executors: Iterable[LoadedExecutor]) -> Callable[[str], Reading
 def _reader(encoder: CommandEncoder) -> Callable[[str], Reading]:
     @lru_cache(maxsize=1024)
     def read(text: str) -> Reading:
-        reading = encoder.read([text])
+        reading = encoder.read_ahead(text)
         parts = in_words(reading, text)
         return Reading(
             lines=tuple(part.line for part in parts),
