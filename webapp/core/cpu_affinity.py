@@ -25,6 +25,13 @@ def keep_to_one_core(port: int) -> None:
         os.environ[_SPARE] = " ".join(map(str, cores))
 
 
+def share_own_core(pid: int) -> None:
+    """Let that process use this one's core as well as the spare ones."""
+    if sys.platform == "linux":
+        os.sched_setaffinity(pid, os.sched_getaffinity(0) | os.sched_getaffinity(pid))
+
+
 def move_to_spare_cores(pid: int) -> None:
+    """With 0, the calling thread and those that it goes on to start."""
     if sys.platform == "linux" and (spare := os.environ.get(_SPARE)):
         os.sched_setaffinity(pid, map(int, spare.split()))

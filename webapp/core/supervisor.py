@@ -1,7 +1,8 @@
-"""Starts, watches and replaces every helper process: game workers, analyses and exports.
+"""Starts and watches every helper process: game workers, analyses, rehearsals and exports.
 
 A helper sends a heartbeat four times a second. One that falls silent is judged by its CPU time and
-not by the wall clock, so that a crowded machine does not make a slow helper look dead.
+not by the wall clock, so that a crowded machine does not make a slow helper look dead. One that
+hangs is killed, so its owner has one failure to handle: the end of its connection.
 """
 
 import logging
@@ -28,8 +29,6 @@ BEAT_SECONDS = 0.25
 STILL_LOOKS = 16  # in a row, with no heartbeat and next to no CPU time: suspended or deadlocked
 STILL_CPU_SECONDS = 0.04
 BUSY_CPU_SECONDS = 120  # without a heartbeat. One call into a library can hold Python's lock long
-LONGEST_PAUSE_SECONDS = 2.0  # before replacing a helper that keeps failing
-STEADY_SECONDS = 20  # a helper that lived this long is replaced at once
 
 
 @dataclass(frozen=True)
@@ -110,25 +109,6 @@ def start(role: str, target: Callable[..., None], *arguments: object) -> Helper:
     with suppress(ProcessLookupError):
         move_to_spare_cores(helper.pid)
     return helper
-
-
-def keep_running(
-    launch: Callable[[], Helper], attend: Callable[[Helper], None], stopped: threading.Event
-) -> None:
-    """Launch a helper, and another whenever `attend` returns, until `stopped` is set."""
-
-    def run() -> None:
-        pause = 0.0
-        while not stopped.wait(pause):
-            began = time.monotonic()
-            try:
-                attend(launch())
-            except Exception as error:  # such as too little memory, which may pass
-                note_incident("helper", f"could not be started: {error}")
-            steady = time.monotonic() - began > STEADY_SECONDS
-            pause = 0.0 if steady else min(2 * pause + 0.1, LONGEST_PAUSE_SECONDS)
-
-    threading.Thread(target=run, name="supervisor", daemon=True).start()
 
 
 def note_incident(role: str, what: str) -> None:

@@ -3,6 +3,7 @@
 import gc
 import itertools
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -17,8 +18,10 @@ from numba.core import event
 from agent.policy.errors import ExecutorError
 from agent.policy.executor import NeuralExecutor
 from game_server.live.clock import Clock
-from game_server.live.inference import Inference
+from game_server.live.inference import HUNG_SECONDS, Inference
+from game_server.live.measures import Measures
 from webapp.core import supervisor
+from webapp.core.cpu_affinity import move_to_spare_cores
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
 from webapp.play.setup import Setups
@@ -31,7 +34,7 @@ log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.02
 BATCH_SECONDS = 0.1  # a call to a network takes about 4 ms for one game and 6 ms for fifty
-BEAT_CPU_SECONDS = 8  # a beat that takes this long never ends
+BEAT_CPU_SECONDS = 6  # a beat that takes this long never ends
 SILENCE_SECONDS = 2  # from the web process, after which no player can see or steer their game
 
 
@@ -48,7 +51,7 @@ def serve(connection: Connection, settings: Settings, check: Callable[[], None] 
     try:
         say(protocol.Starting("Loading the executors"))
         with event.install_listener("numba:compile", _OnCompile(note_compiling)):
-            setups = Setups(settings)
+            setups = Setups(settings, strict=check is not None)
             if check:
                 check()
     except Exception as error:
@@ -57,11 +60,11 @@ def serve(connection: Connection, settings: Settings, check: Callable[[], None] 
         say(protocol.Unfit(str(error) or type(error).__name__))
         return
     gc.freeze()  # a full collection would otherwise walk all of torch and Numba while games wait
-    # What no warm-up reached is compiled in some game's turn, which is slow but no hang.
-    allow_for_it = _OnCompile(partial(supervisor.beat, supervisor.BUSY_CPU_SECONDS))
-    event.register("numba:compile", allow_for_it)  # type: ignore[no-untyped-call]
+    move_to_spare_cores(0)
     say(protocol.Ready())
-    Host(connection, settings, setups).run()
+    host = Host(connection, settings, setups)
+    event.register("numba:compile", _OnCompile(host.allow_compiling))  # type: ignore[no-untyped-call]
+    host.run()
 
 
 class _OnCompile(event.Listener):
@@ -86,6 +89,7 @@ class Host:
         self._games: dict[int, HostedGame] = {}
         self._opening: dict[int, list[protocol.Request]] = {}  # what came for each meanwhile
         self._opener = ThreadPoolExecutor(1, "opener")  # a new checkpoint is slow to load
+        self._opener_hung_at = math.inf
         self._reports: deque[tuple[int, protocol.Report | protocol.Status]] = deque()
         self._heard_at = time.monotonic()
         self._stopping = self._unfit = False
@@ -104,6 +108,12 @@ class Host:
         self._opener.shutdown(wait=False, cancel_futures=True)
         self._clock.stop()
 
+    def allow_compiling(self) -> None:
+        """What no warm-up reached is compiled when a game needs it, which is slow but no hang."""
+        supervisor.beat(supervisor.BUSY_CPU_SECONDS)
+        if self._opener_hung_at < math.inf:
+            self._opener_hung_at = time.monotonic() + supervisor.BUSY_CPU_SECONDS
+
     def _take(self, number: int, request: protocol.Request) -> None:
         with self._lock:
             if number == WORKER:
@@ -117,6 +127,7 @@ class Host:
                 self._clock.post(game.room, partial(game.act, request))
 
     def _open(self, number: int, request: protocol.Open) -> None:
+        self._opener_hung_at = time.monotonic() + HUNG_SECONDS
         try:
             row = Game(**request.row)
             setup = self._setups.prepare(row, request.study_hashes)
@@ -125,7 +136,11 @@ class Host:
             log.exception("Game %s cannot start", request.row["id"])
             self._tell(number, protocol.Broken())
             return
+        finally:
+            self._opener_hung_at = math.inf
         with self._lock:
+            if number not in self._opening:  # it took so long that it was given up
+                return
             self._games[number] = game
             early = [partial(game.act, each) for each in self._opening.pop(number)]
             self._clock.add(game.room, game.opening, *early)
@@ -139,12 +154,21 @@ class Host:
 
     def _after_beat(self) -> None:
         supervisor.beat(BEAT_CPU_SECONDS)
-        if not self._unfit and self._inference.hangs():
-            self._unfit = True
-            self._reports.append((WORKER, protocol.Unfit("an executor hangs")))
+        if self._inference.hangs():
+            self._give_up("an executor hangs")
+        if self._opener_hung_at < time.monotonic():  # say, on a network drive that is gone
+            self._give_up("a game does not open")
+            with self._lock:
+                waiting, self._opening = self._opening, {}
+            self._reports.extend((number, protocol.End(None, Measures())) for number in waiting)
         if self._reports:
             with suppress(OSError):  # the web process is gone, and this one is about to go
                 self._connection.send([self._reports.popleft() for _ in range(len(self._reports))])
         while time.monotonic() - self._heard_at > SILENCE_SECONDS and not self._stopping:
             time.sleep(BEAT_SECONDS)
             supervisor.beat(BEAT_CPU_SECONDS)
+
+    def _give_up(self, cause: str) -> None:
+        if not self._unfit:
+            self._unfit = True
+            self._reports.append((WORKER, protocol.Unfit(cause)))

@@ -1,5 +1,6 @@
 """The game workers, as the web process sees them."""
 
+import gc
 import itertools
 import logging
 import threading
@@ -12,6 +13,7 @@ from typing import Protocol
 
 from webapp.core import supervisor
 from webapp.core.capacity import worker_count
+from webapp.core.cpu_affinity import share_own_core
 from webapp.core.settings import Settings
 from webapp.play.workers import protocol
 from webapp.play.workers.protocol import WORKER
@@ -21,7 +23,10 @@ log = logging.getLogger(__name__)
 
 ROLE = "game worker"
 PING_SECONDS = 0.25
-SUSPECT_SECONDS = 2.0  # without a heartbeat, after which it gets no new game
+SUSPECT_SECONDS = 1.0  # without a heartbeat, after which it gets no new game and another starts
+LOOK_SECONDS = 0.1
+LAUNCH_SECONDS = 2.0  # at least, between starts, so that a worker that keeps failing costs little
+FIRST_TRIES = 3  # after which a first worker that keeps dying is taken to be broken
 STOP_SECONDS = 4.0
 
 Check = Callable[[], None]
@@ -62,9 +67,17 @@ class GameWorker:
         return len(self._tenants)
 
     @property
-    def takes_games(self) -> bool:
-        answering = self.helper.silent_seconds < SUSPECT_SECONDS
-        return self.ready and answering and not self.unfit.is_set()
+    def is_sound(self) -> bool:
+        """Silence does not count while it loads: a library can hold Python's lock for long."""
+        suspect = self.ready and self.helper.silent_seconds >= SUSPECT_SECONDS
+        return not suspect and not self.unfit.is_set()
+
+    def retire(self) -> None:
+        """It ends once it has no game."""
+        with self._lock:
+            self.unfit.set()
+            if not self._tenants:
+                self.helper.kill()
 
     def reserve(self, tenant: Tenant) -> int | None:
         """A room's number, or None if the worker has just ended."""
@@ -126,7 +139,11 @@ class GameWorker:
 
 
 class Pool:
-    """The first worker starts alone, since it may have to compile the engine for the others."""
+    """Keeps `size` sound workers.
+
+    Loading takes as long as telling a hang from a pause, so the two overlap: a suspect's successor
+    starts at once, and is retired if the suspect answers after all.
+    """
 
     def __init__(self, settings: Settings, on_ready: Callable[[], None]) -> None:
         self.size = worker_count(settings.capacity)
@@ -136,22 +153,23 @@ class Pool:
         self._settings, self._on_ready = settings, on_ready
         self._check: Check | None = None
         self._workers: list[GameWorker] = []  # replaced, never changed
-        self._lock = threading.Lock()
         self._stopped = threading.Event()
+        self._keeper = threading.Thread(target=self._keep, name="pool", daemon=True)
 
     def start(self, check: Check | None) -> None:
         """With a `check`, which the first worker runs, a failure to start is final."""
         self._check = check
-        supervisor.keep_running(self._launch, self._attend, self._stopped)
+        self._keeper.start()
 
     def available(self) -> list[GameWorker]:
         """The least busy first."""
-        fit = [worker for worker in self._workers if worker.takes_games]
+        fit = [worker for worker in self._workers if worker.ready and worker.is_sound]
         return sorted(fit, key=lambda worker: worker.load)
 
     def stop(self) -> None:
         """Returns once each game has reported its end, or has lost its room."""
         self._stopped.set()
+        self._keeper.join()
         workers = self._workers
         for worker in workers:
             if worker.ready:
@@ -164,44 +182,62 @@ class Pool:
                 worker.helper.kill()
                 worker.gone.wait(1)
 
-    def _launch(self) -> supervisor.Helper:
-        return supervisor.start(ROLE, _serve, self._settings, self._check)
+    def _keep(self) -> None:
+        launch_at, tries = 0.0, 0
+        while not self._stopped.is_set():
+            workers = self._workers = [each for each in self._workers if not each.gone.is_set()]
+            sound = [each for each in workers if each.is_sound]
+            finishing = [each for each in workers if each.unfit.is_set() and each.load]
+            # The first starts alone, since it may have to compile the engine for the others.
+            lacking = (self.size if self.started.is_set() else 1) - len(sound)
+            if lacking < 0:
+                min(sound, key=lambda each: (each.ready, each.load)).retire()
+            elif lacking and self._check and tries == FIRST_TRIES:
+                self._refuse("the game worker keeps failing as it loads, as the log above shows")
+            elif lacking and time.monotonic() >= launch_at:
+                launch_at, tries = time.monotonic() + LAUNCH_SECONDS, tries + 1
+                self._launch(lacking)
+            for oldest in finishing[: -self.size - 1]:  # or a hanging executor would fill memory
+                oldest.helper.kill()
+            self._stopped.wait(LOOK_SECONDS)
 
-    def _attend(self, helper: supervisor.Helper) -> None:
-        worker = GameWorker(helper, self._note_status)
-        with self._lock:
+    def _launch(self, count: int) -> None:
+        for _ in range(count):
+            try:
+                helper = supervisor.start(ROLE, _serve, self._settings, self._check)
+                with suppress(ProcessLookupError):
+                    share_own_core(helper.pid)  # while it loads: a hung worker may fill the others
+                worker = GameWorker(helper, self._note_status)
+                worker.start()
+            except (OSError, RuntimeError) as error:  # no memory, file or thread to spare, for now
+                supervisor.note_incident(ROLE, f"could not be started: {error}")
+                return
             self._workers = [*self._workers, worker]
-        worker.start()
-        if self._stopped.is_set():
-            helper.kill()
-        worker.unfit.wait()
-        with self._lock:
-            self._workers = [each for each in self._workers if not each.gone.is_set()]
-            finishing = [each for each in self._workers if each.unfit.is_set() and each.load]
-        for oldest in finishing[: -self.size - 1]:  # or an executor that keeps hanging fills memory
-            oldest.helper.kill()
+
+    def _refuse(self, cause: str) -> None:
+        self.refusal = self.refusal or cause
+        self._stopped.set()
+        self.started.set()
 
     def _note_status(self, worker: GameWorker, status: protocol.Status) -> None:
         match status:
             case protocol.Starting():
                 self.stage = status.stage
             case protocol.Unfit() if self._check:
-                self.refusal = status.cause
-                self._stopped.set()
-                self.started.set()
+                self._refuse(status.cause)
             case protocol.Unfit():
                 supervisor.note_incident(ROLE, f"is being replaced: {status.cause}")
             case protocol.Ready():
                 worker.ready, self._check = True, None
-                if not self.started.is_set():
-                    self.started.set()
-                    for _ in range(self.size - 1):
-                        supervisor.keep_running(self._launch, self._attend, self._stopped)
+                self.started.set()
                 self._on_ready()
 
 
 def _serve(connection: Connection, settings: Settings, check: Check | None) -> None:
     init_logging(settings)
+    gc.disable()  # imports make many objects and next to no garbage
     from webapp.play.workers import host  # brings in torch, which the web process does without
 
+    gc.freeze()
+    gc.enable()
     host.serve(connection, settings, check)
