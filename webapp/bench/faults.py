@@ -2,16 +2,16 @@
 
 import random
 import sqlite3
+import statistics
 import tempfile
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
 import requests
@@ -21,8 +21,11 @@ from webapp.bench.persistent_bot import PersistentBot
 from webapp.bench.server import BenchServer
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
+from webapp.play.client import GameClient, PlayError, new_session, start_free_game
 from webapp.storage.columns import now
 from webapp.storage.database import Database
+
+T = TypeVar("T")
 
 SPEED = 4
 GAME_SECONDS = 2.0
@@ -67,26 +70,22 @@ class Faults:
 
     def __init__(self, server: BenchServer, database: Path, volunteers: Volunteers) -> None:
         self.cuts: list[Cut] = []
+        self._hung: list[psutil.Process] = []
         self._server, self._database, self._volunteers = server, database, volunteers
 
     def kill_worker(self, _share: float) -> None:
-        worker = self._worker()
+        workers = self._workers()
         with self._cutting():
-            worker.kill()
+            _signal(workers, psutil.Process.kill)
 
     def hang_worker(self, _share: float) -> None:
         """Suspended for good: only the supervisor can end this."""
-        worker = self._worker()
+        self._hung = self._workers()
         with self._cutting():
-            worker.suspend()
-        try:
-            _wait_until(lambda: not worker.is_running(), "replace a suspended worker")
-        finally:
-            with suppress(psutil.NoSuchProcess):
-                worker.resume()
+            _signal(self._hung, psutil.Process.suspend)
 
     def pause_worker(self, share: float) -> None:
-        _pause(self._worker(), 3 * share)
+        _pause(self._workers(), 3 * share)
 
     def kill_web(self, _share: float) -> None:
         web = self._server.web_process
@@ -94,7 +93,7 @@ class Faults:
             web.kill()
 
     def pause_web(self, share: float) -> None:
-        _pause(self._server.web_process, 6 * share)
+        _pause([self._server.web_process], 6 * share)
 
     def kill_server(self, _share: float) -> None:
         with self._cutting():
@@ -111,9 +110,19 @@ class Faults:
         for bot in self._volunteers.bots:
             bot.drop_socket()
 
-    def _worker(self) -> psutil.Process:
-        """The other child is multiprocessing's resource tracker, which is far smaller."""
-        return max(self._server.web_process.children(), key=lambda each: each.memory_info().rss)
+    def none_hangs(self) -> bool:
+        return not any(each.is_running() for each in self._hung)
+
+    def _workers(self) -> list[psutil.Process]:
+        """All of them, so that the audit knows which games were hit."""
+        found = []
+        for child in self._server.web_process.children():
+            with suppress(psutil.NoSuchProcess):
+                if "--multiprocessing-fork" in child.cmdline():  # not the resource tracker
+                    found.append(child)
+        if not found:
+            raise Refusal("the server has no game worker to harm")
+        return found
 
     @contextmanager
     def _cutting(self) -> Iterator[None]:
@@ -134,7 +143,7 @@ def plan(count: int, seed: int) -> list[tuple[str, float, float]]:
 
 def measure(count: int, bots: int, seed: int, progress: Callable[[str], None]) -> dict[str, Any]:
     planned = plan(count, seed)
-    recoveries: dict[str, float] = {}
+    outages: defaultdict[str, list[float]] = defaultdict(list)
     with (
         tempfile.TemporaryDirectory() as folder,
         BenchServer(Path(folder), 2 * bots, SPEED) as server,
@@ -148,32 +157,59 @@ def measure(count: int, bots: int, seed: int, progress: Callable[[str], None]) -
                     time.sleep(calm)
                     began = time.monotonic()
                     getattr(faults, kind)(share)
-                    _wait_until(lambda: _is_healthy(server.url), f"recover from {kind}")
-                    seconds = round(time.monotonic() - began, 1)
-                    recoveries[kind] = max(seconds, recoveries.get(kind, 0))
-                    progress(f"{number}/{count} {kind}: healthy again after {seconds} s")
+                    played_at = _wait_until(lambda: _play(server.url), f"play after {kind}")
+                    outages[kind].append(seconds := played_at - began)
+                    _wait_until(lambda: _is_healthy(server.url), f"say it is well after {kind}")
+                    _wait_until(faults.none_hangs, "end a suspended worker")
+                    progress(f"{number}/{count} {kind}: a new game played after {seconds:.1f} s")
             finally:
                 volunteers.finish()
             list(runs)
         with closing(Database(settings.database_url)) as database, database.read() as session:
             found = audit(session, volunteers.bots, faults.cuts)
+    failures: dict[str, list[str]] = {name: getattr(found, name) for name in FAILURES}
+    for name, lines in failures.items():
+        for line in lines:
+            progress(f"{name}: {line}")
     return {
         "faults": count,
         "by_kind": dict(Counter(kind for kind, _, _ in planned)),
         "bots": len(volunteers.bots),
-        "unfinished_bots": sum(not bot.finished for bot in volunteers.bots),
-        **asdict(found),
-        "longest_outage_seconds": recoveries,
+        "games": found.games,
+        "interrupted": found.interrupted,
+        "acknowledged": found.acknowledged,
+        **{name: len(lines) for name, lines in failures.items()},
+        "seconds_until_playable": {
+            kind: {"median": round(statistics.median(each), 1), "longest": round(max(each), 1)}
+            for kind, each in outages.items()
+        },
     }
 
 
-def _pause(process: psutil.Process, seconds: float) -> None:
-    process.suspend()
+def _signal(processes: list[psutil.Process], action: Callable[[psutil.Process], None]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            action(process)
+
+
+def _pause(processes: list[psutil.Process], seconds: float) -> None:
+    _signal(processes, psutil.Process.suspend)
     try:
         time.sleep(seconds)
     finally:
-        with suppress(psutil.NoSuchProcess):
-            process.resume()
+        _signal(processes, psutil.Process.resume)
+
+
+def _play(url: str) -> float | None:
+    """As a newcomer. Returns when the first command had been saved and had its decision."""
+    with suppress(requests.RequestException, PlayError), new_session() as session:
+        game_id = start_free_game(url, session, opponent="idle", pace="realtime")
+        with GameClient(url, session, game_id) as game:
+            game.command("build a barrack")
+            game.wait_until(lambda: game.state["decided"] or game.result)
+            played_at = time.monotonic()
+            return played_at if game.resign()["outcome"] else None
+    return None
 
 
 def _is_healthy(url: str) -> bool:
@@ -183,9 +219,10 @@ def _is_healthy(url: str) -> bool:
         return False
 
 
-def _wait_until(condition: Callable[[], bool], aim: str) -> None:
+def _wait_until(condition: Callable[[], T | None], aim: str) -> T:
     deadline = time.monotonic() + RECOVERY_SECONDS
-    while not condition():
+    while not (value := condition()):
         if time.monotonic() > deadline:
             raise Refusal(f"the server did not {aim} in {RECOVERY_SECONDS} s")
         time.sleep(0.1)
+    return value

@@ -3,9 +3,9 @@
 import secrets
 import socket
 import time
-from collections import Counter
 from contextlib import suppress
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 import requests
 
@@ -16,15 +16,19 @@ from webapp.study.steps.registry import FINISHED
 
 GIVE_UP_SECONDS = 120  # without getting a step further
 
+Fact = tuple[str, ...]  # something that a form gave the server to keep
+
 
 class PersistentBot(Bot):
     def __init__(self, url: str, seed: str, game_seconds: float) -> None:
         super().__init__(url, seed, game_seconds)
         self.finished = False
         self.logs: dict[str, list[Entry]] = {}  # by game: every entry that it was ever shown
-        self.forms: Counter[str] = Counter()  # that the server accepted, by step
+        self.facts: list[Fact] = []  # from every form that the server accepted
+        self.last_error = ""
         self._unsaved: dict[str, tuple[str, dict[str, Any]]] = {}  # by game
         self._game: GameClient | None = None
+        self.http.hooks["response"].append(self._note_form)
 
     def take_study(self) -> None:
         moved_at, page = time.monotonic(), None
@@ -35,11 +39,10 @@ class PersistentBot(Bot):
                     if page.step == FINISHED:
                         self.finished = True
                     else:
-                        step, page = page.step, self._take_step(page)
-                        self.forms[step] += 1
+                        page = self._take_step(page)
                         moved_at = time.monotonic()
-                except (requests.RequestException, PlayError, Refusal):
-                    page = None
+                except (requests.RequestException, PlayError, Refusal) as error:
+                    page, self.last_error = None, str(error)
                     time.sleep(0.3)
 
     def drop_socket(self) -> None:
@@ -47,6 +50,26 @@ class PersistentBot(Bot):
         if raw := self._game and self._game.socket.sock:
             with suppress(OSError):
                 raw.shutdown(socket.SHUT_RDWR)
+
+    def _note_form(self, response: requests.Response, **_: object) -> None:
+        """The redirect is the acknowledgement, even if the page that it leads to never comes."""
+        sent = response.request
+        if not (response.is_redirect and isinstance(sent.body, str)):
+            return
+        fields = parse_qs(sent.body)
+        match urlsplit(response.url).path.rpartition("/")[2]:
+            case "consent":
+                self.facts.append(("consent",))
+            case "rating":
+                self.facts.append(("rating", next(reversed(self.logs)), *fields["obedience"]))
+            case "ranking":
+                self.facts.append(("ranking", *fields["order"]))
+            case "answers":
+                self.facts += [
+                    ("answer", name.removeprefix("answer."), "\n".join(values))
+                    for name, values in fields.items()
+                    if name.startswith("answer.")
+                ]
 
     def _play(self, game: GameClient, examples: list[str]) -> None:
         self._game = game
