@@ -1,25 +1,21 @@
 """From a game's row to what its room needs."""
 
-import logging
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from agent.policy.errors import ExecutorError
 from agent.policy.registry import LoadedExecutor, carrier_path, is_executor_file, is_plugin
 from game_server.live import protocols
 from webapp.core.executor_copies import copy_in
 from webapp.core.settings import Settings
-from webapp.games.registry import GAME_SPECS, game_spec
-from webapp.games.spec import Match
+from webapp.games.registry import game_spec
+from webapp.games.spec import GameSpec, Match
 from webapp.play.calls import CallLog
 from webapp.play.executor_cache import ExecutorCache
 from webapp.play.slow_executors import start_stateful, without_notices
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind
-
-log = logging.getLogger(__name__)
 
 TICKS_PER_SECOND = 50
 GRACE_SECONDS = 7.0  # for which a game waits for a late decision
@@ -41,18 +37,14 @@ def load_executor(world: str, executor: str) -> LoadedExecutor:
 class Setups:
     """Loads each checkpoint once, so that all its games share a batch."""
 
-    def __init__(self, settings: Settings, strict: bool = True) -> None:
-        """Unless `strict`, an executor whose file has been damaged costs only its own games."""
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._calls = CallLog(settings)
-        executors = self._executors = ExecutorCache(load_executor)
-        for world, spec in GAME_SPECS.items():
-            try:
-                spec.warm_up(partial(executors.current, world))
-            except ExecutorError as error:
-                if strict:
-                    raise
-                log.error("An executor cannot play: %s", error)
+        self._executors = ExecutorCache(load_executor)
+
+    def warm_up(self, spec: GameSpec) -> None:
+        """Raises ExecutorError. What it has not loaded is loaded when a game needs it."""
+        spec.warm_up(partial(self._executors.current, spec.name))
 
     def prepare(self, row: Game, study_hashes: Collection[str] = ()) -> Setup:
         """`study_hashes` are those of the checkpoints that the row's study opened with."""

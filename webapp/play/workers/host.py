@@ -24,6 +24,7 @@ from webapp.core import supervisor
 from webapp.core.cpu_affinity import move_to_spare_cores
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
+from webapp.games.registry import DEFAULT_GAME, GAME_SPECS
 from webapp.play.setup import Setups
 from webapp.play.workers import protocol
 from webapp.play.workers.hosted_game import HostedGame
@@ -38,20 +39,33 @@ BEAT_CPU_SECONDS = 6  # a beat that takes this long never ends
 SILENCE_SECONDS = 2  # from the web process, after which no player can see or steer their game
 
 
-def serve(connection: Connection, settings: Settings, check: Callable[[], None] | None) -> None:
-    """`check` runs once the executors are loaded, and may refuse the start."""
+def serve(
+    connection: Connection, settings: Settings, check: Callable[[], None] | None, urgent: bool
+) -> None:
+    """`check` runs once the executors are loaded, and may refuse the start.
+
+    If it is `urgent`, nobody can play meanwhile, so only the default game is loaded beforehand.
+    """
 
     def say(status: protocol.Status) -> None:
         connection.send([(WORKER, status)])
 
     def note_compiling() -> None:
+        gc.enable()
         say(protocol.Starting(f"Compiling the game engine: function {next(compiled)}"))
 
     compiled = itertools.count(1)
     try:
         say(protocol.Starting("Loading the executors"))
         with event.install_listener("numba:compile", _OnCompile(note_compiling)):
-            setups = Setups(settings, strict=check is not None)
+            setups = Setups(settings)
+            for spec in [DEFAULT_GAME] if urgent else GAME_SPECS.values():
+                try:
+                    setups.warm_up(spec)
+                except ExecutorError as error:
+                    if check:
+                        raise
+                    log.error("An executor cannot play: %s", error)  # the others still can
             if check:
                 check()
     except Exception as error:
@@ -60,6 +74,7 @@ def serve(connection: Connection, settings: Settings, check: Callable[[], None] 
         say(protocol.Unfit(str(error) or type(error).__name__))
         return
     gc.freeze()  # a full collection would otherwise walk all of torch and Numba while games wait
+    gc.enable()
     move_to_spare_cores(0)
     say(protocol.Ready())
     host = Host(connection, settings, setups)

@@ -202,9 +202,10 @@ class Pool:
             self._stopped.wait(LOOK_SECONDS)
 
     def _launch(self, count: int) -> None:
+        urgent = not self._check and not self.available()
         for _ in range(count):
             try:
-                helper = supervisor.start(ROLE, _serve, self._settings, self._check)
+                helper = supervisor.start(ROLE, _serve, self._settings, self._check, urgent)
                 with suppress(ProcessLookupError):
                     share_own_core(helper.pid)  # while it loads: a hung worker may fill the others
                 worker = GameWorker(helper, self._note_status)
@@ -233,11 +234,9 @@ class Pool:
                 self._on_ready()
 
 
-def _serve(connection: Connection, settings: Settings, check: Check | None) -> None:
+def _serve(connection: Connection, settings: Settings, check: Check | None, urgent: bool) -> None:
     init_logging(settings)
-    gc.disable()  # imports make many objects and next to no garbage
+    gc.disable()  # until it is ready, or compiles: loading makes many objects and little garbage
     from webapp.play.workers import host  # brings in torch, which the web process does without
 
-    gc.freeze()
-    gc.enable()
-    host.serve(connection, settings, check)
+    host.serve(connection, settings, check, urgent)
