@@ -83,6 +83,7 @@ class Faults:
         self._hung = self._workers()
         with self._cutting():
             _signal(self._hung, psutil.Process.suspend)
+            time.sleep(0.5)  # unlike a kill, this stops no thread until one has had the CPU
 
     def pause_worker(self, share: float) -> None:
         _pause(self._workers(), 3 * share)
@@ -126,9 +127,9 @@ class Faults:
 
     @contextmanager
     def _cutting(self) -> Iterator[None]:
+        """Kept short: the server learns of a kill, and could wrongly score a game, within 0.1 s."""
         before = now()
         yield
-        time.sleep(0.2)  # for the signal to take effect
         self.cuts.append((before, now()))
 
 
