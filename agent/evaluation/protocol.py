@@ -50,10 +50,14 @@ class Opponent:
         soldier = cache(lambda number: self.game(seed, number)["players"]["soldier"][0, 1])
         return lambda seen, number: UnitType(soldier(number))
 
-    def commander(self, name: str, seed: int) -> Commander:
-        """The Oracles know the enemy's type in any game, and the expert reads a raid's briefing."""
+    def commander(self, name: str, seed: int, games_seed: int | None = None) -> Commander:
+        """The Oracles know the enemy's type in any game, and the expert reads a raid's briefing.
+
+        `games_seed` is what `game` is given, where that is not `seed`.
+        """
         briefed = self.player.script == Script.RAID
-        return commander_named(name, seed, insight=self.insight(seed), briefed=briefed)
+        insight = self.insight(seed if games_seed is None else games_seed)
+        return commander_named(name, seed, insight=insight, briefed=briefed)
 
 
 MEDIUM = Opponent(Player(Script.MEDIUM, NOTHING), in_turn=True)

@@ -11,7 +11,6 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from agent.commanders.base import Commander, Texts, instruct
-from agent.commanders.registry import commander_named
 from agent.evaluation.protocol import Opponent
 from agent.gym.picture import picture
 from agent.gym.spaces import action_space, observation_space, to_observations, to_orders
@@ -61,7 +60,7 @@ class MiniRTSVectorEnv(VectorEnv[Fields, Mapping[str, Any], Any]):
                 return self._show(mask, asked=mask), {}
         asked = self._asked_for
         if isinstance(asked, str):
-            asked = commander_named(asked, self._seed(), insight=self._opponent.insight(0))
+            asked = self._opponent.commander(asked, self._seed(), games_seed=0)
         self._commander = asked
         return self._show(np.ones(self.num_envs, bool)), {}
 

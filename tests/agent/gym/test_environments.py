@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
+from agent.commanders import registry
+from agent.commanders.expert import Expert
 from agent.gym.environments import MiniRTSVectorEnv
 from agent.gym.flat import WORD_BUCKETS, Flat
 from agent.gym.spaces import UNIT_COLUMNS
@@ -90,6 +92,17 @@ def test_another_opponent_can_be_chosen():
     assert not any(envs.step(waiting)[2].any() for _ in range(150))  # Medium wins by then
     with pytest.raises(ValueError, match="unknown player"):
         gymnasium.make(NAME, opponent="hard")
+
+
+def test_the_expert_is_briefed_on_each_games_own_raid(monkeypatch):
+    told = []
+    monkeypatch.setattr(
+        registry, "Expert", lambda rng, raiders: told.append(raiders) or Expert(rng)
+    )
+    envs = MiniRTSVectorEnv(8, "expert", opponent="raid")
+    envs.reset(seed=0)
+    assert told == envs._games.state["players"]["soldier"][:, 1].tolist()
+    assert len(set(told)) > 1
 
 
 def test_stable_baselines_accepts_the_flat_form_and_trains_on_it():
