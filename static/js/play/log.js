@@ -5,6 +5,7 @@ import { clockTime, element, onPress, part, setText } from "./dom.js";
 
 export const NO_ANSWER = _("No answer came, so this command was not carried out.");
 const FOLLOW_PIXELS = 40; // scrolled up further than this, the reader is left where they are
+const ORDER_PIXELS = 64; // of the log's height, that a read-back must leave for the newest orders
 
 /** @type {(command: CommandEntry, config: Config) => string} Empty if there is none. */
 export function warningFor({ not_understood: unread, recognised }, config) {
@@ -60,6 +61,7 @@ export class Log {
       lastTop = root.scrollTop;
     });
     const resizes = new ResizeObserver(() => {
+      this.#fitGist();
       if (this.#following) root.scrollTop = root.scrollHeight;
       [lastTop, lastSize] = [root.scrollTop, size()];
     });
@@ -137,6 +139,14 @@ export class Log {
     }
     const item = this.#items.get(command);
     this.#root.scrollTop = item ? item.offsetTop - this.#root.clientHeight / 12 : 0;
+  }
+
+  #fitGist() {
+    const item = this.#items.get(this.commands.length);
+    if (!item) return;
+    const gist = part(item, "gist");
+    const height = [...gist.children].reduce((sum, line) => sum + line.offsetHeight, 0);
+    gist.classList.toggle("fits", height + ORDER_PIXELS <= this.#root.clientHeight);
   }
 
   /** @param {CommandEntry} command */
