@@ -140,11 +140,11 @@ def _open(slug: str, shown: Design) -> ResponseReturnValue:
     if "freeze" not in request.form:
         raise Refusal("Tick the box above Open the study, to say that the design is final.")
     seen = request.form.get("seen", "")
-    with database().write() as session:
+    with database().read() as session:
         study = study_or_404(session, slug)
         if seen == stamp(study) and differences(design_of(study), shown):
             raise catalogue.StaleDesign("The form has changes that are not saved.")
-        catalogue.change_status(session, settings(), study, StudyStatus.OPEN, actor(), seen)
+    catalogue.change_status(database(), settings(), slug, StudyStatus.OPEN, actor(), seen)
     flash("The study's status is now open.")
     return redirect(url_for("recruit.page", slug=slug), 303)
 

@@ -84,8 +84,9 @@ def change_status(slug: str) -> ResponseReturnValue:
     if request.form.get("status") not in tuple(StudyStatus):
         abort(400, "Choose draft, pilot, open or closed.")
     status = StudyStatus(request.form["status"])
-    with database().write() as session:
-        catalogue.change_status(session, settings(), study_or_404(session, slug), status, actor())
+    with database().read() as session:
+        study_or_404(session, slug)
+    catalogue.change_status(database(), settings(), slug, status, actor())
     flash(f"The study's status is now {status}.")
     page = "designing.page" if status == StudyStatus.DRAFT else "recruit.page"
     return redirect(url_for(page, slug=slug), 303)

@@ -76,8 +76,8 @@ def measure(
         settings.make_data_folder()
         with closing(open_data_folder(settings)) as database:
             progress(f"Making up {participants} participants")
+            create_demo(database, settings)
             with database.write() as session:
-                create_demo(session, settings)
                 populate(session, require_study(session, "demo"), participants, commands)
                 password = add_account(session, "bench", "benchmark")
                 rows = {

@@ -89,13 +89,11 @@ def export_study(slug: str, out: Path, data: Path, database: str | None) -> None
 @storage_options
 def set_status(slug: str, status: str, data: Path, database: str | None) -> None:
     """Change the status of the study SLUG. Opening it freezes its design for good."""
-    from webapp.study.catalogue import change_status, require_study
+    from webapp.study.catalogue import change_status
 
     settings = Settings(data=data, database=database)
-    with existing_database(settings).write() as session:
-        study = require_study(session, slug)
-        change_status(session, settings, study, StudyStatus(status), COMMAND_LINE)
-    click.echo(f"{study.slug} is now {study.status}.")
+    change_status(existing_database(settings), settings, slug, StudyStatus(status), COMMAND_LINE)
+    click.echo(f"{slug.lower()} is now {StudyStatus(status)}.")
 
 
 @command.command("list")

@@ -78,10 +78,11 @@ def check_studies(settings: Settings) -> None:
     with closing(Database(settings.database_url)) as database, _refusing_outages():
         database.data = settings.data
         turn = nullcontext() if database.is_sqlite else _lock(settings)
-        with turn, database.write() as session:
-            studies = session.scalars(select(Study)).all()
+        with turn:
+            with database.read() as session:
+                studies = session.scalars(select(Study)).all()
             if not any(study.slug == DEMO for study in studies):
-                create_demo(session, settings)
+                create_demo(database, settings)
     for study in studies:
         if study.status == StudyStatus.OPEN:
             check_copies(settings, study)

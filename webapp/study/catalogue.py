@@ -9,7 +9,7 @@ from webapp.core.settings import Settings
 from webapp.games.registry import DEFAULT_GAME
 from webapp.storage import audit
 from webapp.storage.columns import now
-from webapp.storage.database import take_turn
+from webapp.storage.database import Database, take_turn
 from webapp.storage.models import Participant, Study, UsedId
 from webapp.storage.states import ParticipantKind, StudyStatus
 from webapp.study import pictures
@@ -80,28 +80,44 @@ def redesign(
 
 
 def change_status(
-    session: Session,
+    database: Database,
     settings: Settings,
-    study: Study,
+    slug: str,
     status: StudyStatus,
     actor: str,
     seen: str | None = None,
 ) -> None:
-    """`seen` is the stamp of the design that the researcher was shown."""
-    take_turn(session, study)
+    """`seen` is the stamp of the design that the researcher was shown.
+
+    Executors take seconds to load, so that is done before the write, for which live games wait.
+    """
+    with database.read() as session:
+        before = require_study(session, slug)
+        if not _must_move(session, before, status, seen):
+            return
+    hashes = None
+    if before.status == StudyStatus.CLOSED:
+        check_copies(settings, before)
+    elif status == StudyStatus.OPEN:
+        hashes = copy_checkpoints(settings, design_of(before))
+    with database.write() as session:
+        take_turn(session, study := require_study(session, slug))
+        if _must_move(session, study, status, stamp(before)):
+            if hashes is not None and not study.opened_at:
+                study.checkpoints, study.opened_at = hashes, now()
+            _set_status(session, study, status, actor)
+
+
+def _must_move(session: Session, study: Study, status: StudyStatus, seen: str | None) -> bool:
+    """Refuses a move that is not allowed."""
     _check_seen(study, seen)
     if status == study.status:
-        return
+        return False
     if status not in MOVES[study.status]:
         raise Refusal(f"A study that is {study.status} cannot become {status}.")
     if status != StudyStatus.DRAFT and (missing := pictures.missing(session, study)):
         raise Refusal(f"Upload the pictures that the pages show first: {', '.join(missing)}.")
-    if study.status == StudyStatus.CLOSED:
-        check_copies(settings, study)
-    elif status == StudyStatus.OPEN:
-        study.checkpoints = copy_checkpoints(settings, design_of(study))
-        study.opened_at = now()
-    _set_status(session, study, status, actor)
+    return True
 
 
 def close_if_full(session: Session, study: Study, newcomer: Participant) -> None:
@@ -143,7 +159,7 @@ def delete_study(session: Session, study: Study, actor: str) -> None:
     session.delete(study)
 
 
-def create_demo(session: Session, settings: Settings) -> None:
+def create_demo(database: Database, settings: Settings) -> None:
     """The paper's comparison against a new study's opponents, open at once and for good."""
     design = Design(
         title="Which executor listens best?",
@@ -151,5 +167,8 @@ def create_demo(session: Session, settings: Settings) -> None:
         close_at_target=False,
         **DEFAULT_GAME.blank_study,
     )
-    study = create_study(session, DEMO, design, "first start")
-    change_status(session, settings, study, StudyStatus.OPEN, "first start")
+    hashes = copy_checkpoints(settings, design)
+    with database.write() as session:
+        study = create_study(session, DEMO, design, "first start")
+        study.checkpoints, study.opened_at = hashes, now()
+        _set_status(session, study, StudyStatus.OPEN, "first start")

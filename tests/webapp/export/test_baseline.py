@@ -11,7 +11,7 @@ from webapp.analysis.baseline import NoCommand, read_baselines
 from webapp.analysis.cohort import Cohort
 from webapp.storage.models import Game
 from webapp.storage.states import ParticipantKind, StudyStatus
-from webapp.study.catalogue import change_status
+from webapp.study.catalogue import change_status, require_study
 
 
 @pytest.fixture
@@ -20,9 +20,9 @@ def lab(new_lab):
     opened = new_lab(
         executors=("red", "bc"), scored_games=1, opponents=("simple:spearman", "strong")
     )
-    with opened.database.write() as session:
-        session.add(opened.study)
-        change_status(session, opened.settings, opened.study, StudyStatus.OPEN, "test")
+    change_status(opened.database, opened.settings, opened.study.slug, StudyStatus.OPEN, "test")
+    with opened.database.read() as session:
+        opened.study = require_study(session, opened.study.slug)
     opened.add(3)
     return opened
 

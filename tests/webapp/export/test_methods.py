@@ -54,8 +54,7 @@ def break_a_rule(lab, person):
 
 def move(lab, *statuses):
     for status in statuses:
-        with lab.database.write() as session:
-            change_status(session, lab.settings, session.get(Study, lab.study.id), status, "ada")
+        change_status(lab.database, lab.settings, lab.study.slug, status, "ada")
 
 
 @pytest.fixture(scope="module")
