@@ -26,7 +26,8 @@ def _serve(connection: Connection) -> None:
     while connection.poll(IDLE_SECONDS):
         job = connection.recv()
         try:
-            answer = job()
+            with supervisor.working():
+                answer = job()
         except Exception:
             answer = WorkerError(traceback.format_exc())
         connection.send(answer)

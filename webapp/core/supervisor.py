@@ -12,8 +12,8 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from multiprocessing.connection import Connection
@@ -29,6 +29,7 @@ BEAT_SECONDS = 0.25
 STILL_LOOKS = 16  # in a row, with no heartbeat and next to no CPU time: suspended or deadlocked
 STILL_CPU_SECONDS = 0.04
 BUSY_CPU_SECONDS = 120  # without a heartbeat. One call into a library can hold Python's lock long
+STUCK_SECONDS = 60.0  # for which a helper that is `working` may wait, say for a query or a service
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ class _Heart:
     """In a helper. A thread beats for it until its own loop takes over."""
 
     def __init__(self, beats: Connection) -> None:
-        self.taken_over = False
+        self.taken_over = self.working = False
         self._beats = beats
         self._turn = threading.Lock()
         self._due = self._allowance = 0.0
@@ -150,8 +151,12 @@ class _Heart:
 
     def _run(self) -> None:
         parent = multiprocessing.parent_process()
+        moved_at, used = time.monotonic(), 0.0
         while parent and parent.is_alive():
-            if not self.taken_over:
+            others = time.process_time() - time.thread_time()  # the other threads' CPU time
+            if not self.working or others > used + STILL_CPU_SECONDS:
+                moved_at, used = time.monotonic(), others
+            if not self.taken_over and time.monotonic() < moved_at + STUCK_SECONDS:
                 self.beat(BUSY_CPU_SECONDS)
             parent.join(BEAT_SECONDS)
         os._exit(1)
@@ -168,6 +173,18 @@ def beat(cpu_seconds: float) -> None:
     if _heart:
         _heart.taken_over = True
         _heart.beat(cpu_seconds)
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """For a helper's job. A deadlock in it would otherwise leave the heart's thread beating."""
+    if _heart:
+        _heart.working = True
+    try:
+        yield
+    finally:
+        if _heart:
+            _heart.working = False
 
 
 def _run(beats: Connection, target: Callable[..., None], *arguments: object) -> None:

@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader
 from werkzeug import Response
 
 from webapp.app import create_app
+from webapp.core import supervisor
 from webapp.core.refusal import Refusal
 from webapp.core.settings import Settings
 from webapp.games.registry import GAME_SPECS
@@ -65,12 +66,14 @@ class Site:
             log.exception("The app could not be made")
             return f"the server failed as it started: {error!r}"
         if not self._first:
+            supervisor.note_incident("web process", "ended or hung, and was replaced")
             self._opened.set()
         elif refusal := self._await_worker(self._app.extensions["play"]):
             return refusal
         try:  # by now a worker has compiled the engine, so this only loads it
             for spec in GAME_SPECS.values():
                 spec.warm_up_pages()
+                spec.executor_names()  # loads the plug-ins, or a study's page would, in its write
         except Exception:
             log.exception("The games' pages could not be prepared")
         self._opened.set()

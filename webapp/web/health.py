@@ -39,6 +39,9 @@ class Games(Protocol):
     @property
     def troubled(self) -> bool: ...
 
+    @property
+    def queued(self) -> int: ...
+
 
 class Health:
     incidents = staticmethod(supervisor.incidents)
@@ -49,6 +52,11 @@ class Health:
         self._writer = ThreadPoolExecutor(1, "health")
         self._trial: Future[str | None] | None = None
         self._tried_at = 0.0
+
+    @property
+    def queued(self) -> int:
+        games: Games = self._app.extensions["play"]
+        return games.queued
 
     def trouble(self, patience: float = PATIENCE_SECONDS) -> Trouble | None:
         """With less patience, a write that is merely slow is not yet trouble."""

@@ -55,7 +55,7 @@ export function gameStatus(config, { link, holds, place, over, closing }, openin
       status: _("Waiting"),
       tone: "warning",
       title: _("You are number {n} in the queue", { n: place }),
-      text: _("The server is full. Keep this page open, and your game will open by itself."),
+      text: _("The server is busy. Keep this page open, and your game will open by itself."),
     };
   }
   if (holds.includes("storage")) {

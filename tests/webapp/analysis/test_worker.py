@@ -1,4 +1,5 @@
 import os
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from webapp.analysis.worker import Worker, WorkerError
+from webapp.core import supervisor
 
 
 def test_a_failed_or_killed_job_is_reported_and_the_next_one_runs():
@@ -17,6 +19,19 @@ def test_a_failed_or_killed_job_is_reported_and_the_next_one_runs():
     with pytest.raises(WorkerError, match="ended unexpectedly"):
         worker.run(partial(os._exit, 1))
     assert worker.run(partial(int, "8")) == 8
+
+
+def deadlock_once(mark):
+    if not mark.exists():
+        mark.touch()
+        supervisor.STUCK_SECONDS = 0.5
+        threading.Event().wait()
+    return "done"
+
+
+def test_a_job_that_deadlocks_is_run_again_in_a_new_process(tmp_path):
+    assert Worker().run(partial(deadlock_once, tmp_path / "mark")) == "done"
+    assert supervisor.incidents()[0].what == "stopped answering, and was killed"
 
 
 def test_a_slow_job_leaves_the_older_answer_until_it_is_done(tmp_path):

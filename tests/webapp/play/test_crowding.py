@@ -51,6 +51,7 @@ def test_a_participant_passes_the_free_queue_and_takes_a_paused_free_games_room(
         paused.command("mine")
         paused.send("hold", {"reason": "pause", "on": True})
         free = [queue_up(visitor(one_room).client(), place) for place in (1, 2)]
+        assert "People in its queue: 2." in Researcher(one_room).get("/").text
         with pytest.raises(PlayError, match="server is full"), visitor(one_room).client():
             pass
         with participant.connect() as game:

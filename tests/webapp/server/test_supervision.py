@@ -12,7 +12,9 @@ import requests
 
 from tests.conftest import ROOT, Server, is_dead, wait_until
 from tests.webapp.visitors import Researcher, Visitor, rows
+from webapp.core import supervisor
 from webapp.core.settings import Settings
+from webapp.play.workers.pool import FIRST_TRIES, Pool
 from webapp.storage.models import Command, Game
 
 
@@ -110,6 +112,7 @@ def test_a_locked_database_shows_with_no_game_running_and_a_restart_then_outlast
         assert "Waiting for the database" in page.text
     await_health(own)
     assert own.process.poll() is None
+    assert "the web process ended or hung" in researcher.get("/").text
 
 
 def test_a_full_disk_shows_with_no_game_running(own):
@@ -119,6 +122,23 @@ def test_a_full_disk_shows_with_no_game_running(own):
     finally:
         own.web_process.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
     await_health(own)
+
+
+class Fatal:
+    """Ends the process that unpickles it, as a library that crashes on import would."""
+
+    def __reduce__(self):
+        return os._exit, (3,)
+
+
+def test_a_first_worker_that_keeps_dying_ends_the_start(tmp_path):
+    pool = Pool(Settings(data=tmp_path), lambda: None)
+    pool.start(Fatal())
+    assert pool.started.wait(120) and "keeps failing" in pool.refusal
+    pool.stop()
+    wait_until(
+        lambda: [each.what for each in supervisor.incidents()].count("failed (3)") == FIRST_TRIES
+    )
 
 
 def test_an_idle_connection_is_kept(own):

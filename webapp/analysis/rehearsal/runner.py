@@ -147,6 +147,7 @@ def _rehearse(connection: Connection, plan: Plan, games: int) -> None:
     from webapp.analysis.rehearsal.playing import rehearse
 
     try:
-        connection.send(rehearse(plan, games, lambda: connection.send(None)))
+        with supervisor.working():
+            connection.send(rehearse(plan, games, lambda: connection.send(None)))
     except ExecutorError as error:
         connection.send(str(error).rstrip("."))

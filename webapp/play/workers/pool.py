@@ -6,7 +6,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from multiprocessing.connection import Connection
 from queue import Empty, SimpleQueue
 from typing import Protocol
@@ -239,4 +239,5 @@ def _serve(connection: Connection, settings: Settings, check: Check | None, urge
     gc.disable()  # until it is ready, or compiles: loading makes many objects and little garbage
     from webapp.play.workers import host  # brings in torch, which the web process does without
 
-    host.serve(connection, settings, check, urgent)
+    with nullcontext() if check else supervisor.working():  # a check may wait for another server
+        host.serve(connection, settings, check, urgent)
