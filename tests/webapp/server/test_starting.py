@@ -1,8 +1,10 @@
 """A real start, with spawned workers, under macOS's limit on open files."""
 
+import os
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import click
 import psutil
@@ -13,6 +15,8 @@ from tests.conftest import Server, is_dead, wait_until
 from tests.webapp.visitors import Researcher, Visitor
 from webapp.cli import serve
 from webapp.core import capacity
+from webapp.core.settings import Settings
+from webapp.play.workers.pool import MANY_STAGES, Pool
 
 # The plug-in is loaded by the game worker, and holds the start up until its file is deleted.
 SLOW_PLUGIN = """
@@ -61,6 +65,27 @@ def test_a_slow_start_says_so_at_once_and_then_fits_the_limit_on_files(tmp_path,
             wait_until(lambda: all(map(is_dead, helpers)))
         finally:
             server.kill()
+
+
+def seem_to_compile(folder):
+    from numba.core import event
+
+    (folder / str(os.getpid())).touch()
+    for _ in range(MANY_STAGES):
+        with event.trigger_event("numba:compile"):
+            pass
+
+
+def test_a_worker_that_has_compiled_is_renewed_once_to_free_the_compilers_memory(tmp_path):
+    pool = Pool(Settings(data=tmp_path / "data", capacity=1), lambda: None)
+    pool.start(partial(seem_to_compile, tmp_path))
+    try:
+        assert pool.started.wait(600) and not pool.refusal
+        (worker,) = wait_until(pool.available)
+        (first,) = {int(mark.name) for mark in tmp_path.glob("[0-9]*")} - {worker.helper.pid}
+        wait_until(lambda: not psutil.pid_exists(first))
+    finally:
+        pool.stop()
 
 
 def test_the_soft_limit_on_files_is_raised():

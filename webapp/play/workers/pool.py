@@ -27,6 +27,7 @@ SUSPECT_SECONDS = 1.0  # without a heartbeat, after which it gets no new game an
 LOOK_SECONDS = 0.1
 LAUNCH_SECONDS = 2.0  # at least, between starts, so that a worker that keeps failing costs little
 FIRST_TRIES = 3  # after which a first worker that keeps dying is taken to be broken
+MANY_STAGES = 50  # of a start: there is one for each function that is compiled
 STOP_SECONDS = 4.0
 
 Check = Callable[[], None]
@@ -152,6 +153,8 @@ class Pool:
         self.started = threading.Event()  # or failed to
         self._settings, self._on_ready = settings, on_ready
         self._check: Check | None = None
+        self._stages = 0
+        self._has_compiled = False
         self._workers: list[GameWorker] = []  # replaced, never changed
         self._stopped = threading.Event()
         self._keeper = threading.Thread(target=self._keep, name="pool", daemon=True)
@@ -223,11 +226,15 @@ class Pool:
     def _note_status(self, worker: GameWorker, status: protocol.Status) -> None:
         match status:
             case protocol.Starting():
-                self.stage = status.stage
+                self.stage, self._stages = status.stage, self._stages + 1
+                self._has_compiled |= self._stages == MANY_STAGES  # so at most once
             case protocol.Unfit() if self._check:
                 self._refuse(status.cause)
             case protocol.Unfit():
                 supervisor.note_incident(ROLE, f"is being replaced: {status.cause}")
+            case protocol.Ready() if self._check and self._has_compiled:
+                self._has_compiled = False
+                worker.retire()  # the compiler keeps 600 MB, and the next worker reads its cache
             case protocol.Ready():
                 worker.ready, self._check = True, None
                 self.started.set()
