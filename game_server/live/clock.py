@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 Action = Callable[[], None]
 
 IDLE_SECONDS = 0.2  # between beats with no room
+# With this many rooms, beats are longer: work done in larger batches costs a fifth less.
+BUSY_ROOMS, BUSY_BEATS = 100, 2.5
 STALL_SECONDS = 0.25  # in `after_beat`, beyond which executors get the time back
 
 
@@ -57,32 +59,41 @@ class Clock:
     def _run(self) -> None:
         while not self._stopping:
             began = time.monotonic()
-            self._beat()
-            if self._inference.decide_quick():
-                self._beat()
-            paused_at = time.monotonic()
-            self._after_beat()
-            if (paused := time.monotonic() - paused_at) > STALL_SECONDS:
-                for room in self._rooms:
-                    room.excuse(paused)
-            time.sleep(max(0.0, began + self._beat_seconds - time.monotonic()))
+            beat = self._beat_seconds * (BUSY_BEATS if len(self._rooms) >= BUSY_ROOMS else 1)
+            self._turn_rooms(due_by=began)
+            self._report()
+            if self._inference.are_quick_due(began + beat / 2):  # at the nearest beat
+                self._turn_rooms()  # a command that has just come need not wait for the next batch
+                self._inference.decide_quick(began)
+                self._turn_rooms()
+                self._report()
+            time.sleep(max(0.0, began + beat - time.monotonic()))
             if not self._rooms and not self._stopping:
                 self._posted.wait(IDLE_SECONDS)
-        self._beat()
+        self._turn_rooms()
         for room in list(self._rooms):
             self._turn(room, [partial(room.end, None, None)])
         self._after_beat()
 
-    def _beat(self) -> None:
+    def _report(self) -> None:
+        paused_at = time.monotonic()
+        self._after_beat()
+        if (paused := time.monotonic() - paused_at) > STALL_SECONDS:
+            for room in self._rooms:
+                room.excuse(paused)
+
+    def _turn_rooms(self, due_by: float | None = None) -> None:
+        """Those for which something was posted, and those that are due."""
         self._posted.clear()
         actions: defaultdict[Room, list[Action]] = defaultdict(list)
         for _ in range(self._inbox.qsize()):
             room, posted = self._inbox.get()
             actions[room] += posted
-        now = time.monotonic()
-        due = [room for room in self._rooms if room.wake_at <= now and room not in actions]
-        for room in (*actions, *due):
-            self._turn(room, actions.get(room, []))
+        for room, own in actions.items():
+            self._turn(room, own)
+        if due_by is not None:
+            for room in [room for room in self._rooms if room.wake_at <= due_by]:
+                self._turn(room, [])
 
     def _turn(self, room: Room, actions: list[Action]) -> None:
         if room.ended:

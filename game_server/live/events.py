@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
-from game_server.live.protocols import Frame, Order
+from game_server.live.protocols import Order
 
 
 class Hold(StrEnum):
@@ -72,13 +73,11 @@ class DecisionMissed:
     tick: int
 
 
-@dataclass(frozen=True)
-class Shown:
-    """The game's present state."""
+class Shown(NamedTuple):
+    """A frame is due. Whoever is told draws it at once, before the game moves on."""
 
     tick: int
-    frame: Frame
-    whole: Frame | None  # without fog; once per decision interval, and at the end
+    whole: bool  # one without fog is due too: once per decision interval, and at the end
     holds: frozenset[Hold]
     decided: int  # the number of the newest command that has had a decision
 

@@ -4,8 +4,10 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,33 +33,50 @@ class Question:
 
 # Receives the order, or None if the executor raised.
 Reply = Callable[[np.void | None], None]
+Batch = list[tuple[Question, Reply]]
+
+Records = NDArray[np.void]
+# Like `Executor.decide`, with an executor for each observation.
+Decide = Callable[[Sequence[Any], Records, Sequence[str | None]], Records]
+
+
+def _decide_alone(
+    executors: Sequence[Executor], seen: Records, texts: Sequence[str | None]
+) -> Records:
+    return executors[0].decide(seen, texts)
+
+
+class Quick(NamedTuple):
+    """Which executors decide on the clock thread. Those of one group do so in one call."""
+
+    group_of: Callable[[Executor], Hashable | None] = lambda _executor: None
+    decide: Decide = _decide_alone
 
 
 class Inference:
     """Gives each busy executor a thread, so one that hangs holds up only its own games.
 
-    Those that `is_quick` decide on the clock thread instead. Torch gives up Python's lock at each
+    The `quick` ones decide on the clock thread instead. Torch gives up Python's lock at each
     of a decision's hundreds of operations, and winning it back costs more than the decision.
     """
 
-    def __init__(
-        self, batch_seconds: float = 0.05, is_quick: Callable[[Executor], bool] = lambda _: False
-    ) -> None:
+    def __init__(self, batch_seconds: float = 0.05, quick: Quick | None = None) -> None:
         # A call costs about the same for one game as for ten, so calls are spaced this far apart.
         self._batch_seconds = batch_seconds
-        self._is_quick = is_quick
+        self._quick = quick or Quick()
         self._lock = threading.Lock()
         self._lanes: dict[int, _Lane] = {}
-        self._batches: dict[int, _Batch] = {}  # of the quick
+        self._batches: defaultdict[Hashable, Batch] = defaultdict(list)  # of the quick, by group
+        self._quick_at = 0.0
 
-    def decide_quick(self) -> bool:
-        """On the clock thread: answer the batches that are due. Returns whether any was."""
-        now = time.monotonic()
-        due = [batch for batch in self._batches.values() if batch.waiting and batch.due_at <= now]
-        for batch in due:
-            waiting, batch.waiting, batch.due_at = batch.waiting, [], now + self._batch_seconds
-            _answer(waiting)
-        return bool(due)
+    def are_quick_due(self, by: float) -> bool:
+        return bool(self._batches) and self._quick_at <= by
+
+    def decide_quick(self, now: float) -> None:
+        """On the clock thread: answer all that wait."""
+        self._quick_at = now + self._batch_seconds
+        while self._batches:
+            _answer(self._quick.decide, self._batches.popitem()[1])
 
     def hangs(self) -> bool:
         """Whether an executor's thread is stuck. Only a new process can mend that."""
@@ -67,10 +86,10 @@ class Inference:
 
     def ask(self, question: Question, reply: Reply) -> None:
         """Queue a question. `reply` is called later on any thread, or never if time runs out."""
-        key = id(question.executor)
-        if self._is_quick(question.executor):
-            self._batches.setdefault(key, _Batch()).waiting.append((question, reply))
+        if (group := self._quick.group_of(question.executor)) is not None:
+            self._batches[group].append((question, reply))
             return
+        key = id(question.executor)
         with self._lock:
             lane = self._lanes.get(key)
             if lane is None:
@@ -93,7 +112,7 @@ class Inference:
                 batch, lane.waiting = lane.waiting, []
             began = time.monotonic()
             lane.hung_at = max(began + HUNG_SECONDS, *(each.deadline for each, _ in batch))
-            _answer(batch)
+            _answer(_decide_alone, batch)
             lane.hung_at = math.inf
             time.sleep(max(0.0, began + self._batch_seconds - time.monotonic()))
 
@@ -101,32 +120,27 @@ class Inference:
 @dataclass
 class _Lane:
     work: threading.Condition
-    waiting: list[tuple[Question, Reply]]
+    waiting: Batch
     hung_at: float = math.inf
 
 
-@dataclass
-class _Batch:
-    waiting: list[tuple[Question, Reply]] = field(default_factory=list)
-    due_at: float = 0.0
-
-
-def _answer(batch: list[tuple[Question, Reply]]) -> None:
+def _answer(decide: Decide, batch: Batch) -> None:
     questions = [question for question, _ in batch]
-    for (_, reply), order in zip(batch, _decide(questions[0].executor, questions), strict=True):
+    for (_, reply), order in zip(batch, _decide(decide, questions), strict=True):
         reply(order)
 
 
-def _decide(executor: Executor, questions: list[Question]) -> list[np.void | None]:
+def _decide(decide: Decide, questions: list[Question]) -> list[np.void | None]:
     try:
         # Joining the bytes skips NumPy's field-by-field copy of nested records.
         joined = bytearray().join(question.observation.tobytes() for question in questions)
         observations = np.frombuffer(joined, questions[0].observation.dtype)
-        orders = executor.decide(observations, [question.command for question in questions])
+        executors = [question.executor for question in questions]
+        orders = decide(executors, observations, [question.command for question in questions])
         return [orders[index] for index in range(len(questions))]
     except Exception:
         if len(questions) == 1:
             log.exception("An executor failed")
             return [None]
     # The cause may lie in one game, which must not cost the others their decisions.
-    return [_decide(executor, [question])[0] for question in questions]
+    return [_decide(decide, [question])[0] for question in questions]

@@ -5,7 +5,6 @@ A room has no thread and reads no clock. It is told the time, so tests can play 
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,20 +25,10 @@ from game_server.live.inference import Question
 from game_server.live.listening import Hearing, in_force_after
 from game_server.live.measures import Measures
 from game_server.live.protocols import Answer, Executor, Game, Listener, Timing
+from game_server.live.reactions import Reaction, Reactions
 
 MAX_MISSED_SLOWLY = 3  # decisions in a row, where the game stands still for each
 ABSENT = frozenset({Hold.HIDDEN, Hold.DISCONNECTED})
-
-
-@dataclass
-class _Reaction:
-    """A command that the game waits on. Nothing of its answer shows before `until`."""
-
-    until: float
-    hearing: Hearing | None = None  # while the listener has not answered
-    answer: Answer | None = None
-    order: np.void | None = None
-    ready: bool = False
 
 
 class Room:
@@ -76,7 +65,7 @@ class Room:
         self._now = now
         self._needs_command = needs_command
 
-        self._holds: set[Hold] = set()
+        self._holds = frozenset({Hold.START})
         self._still_since = now
         self._owed_ticks = 0.0
         self._step_end = 0 if stepwise else None
@@ -93,10 +82,7 @@ class Room:
         self._resignation: tuple[str, str] | None = None
         self._missed_in_a_row = 0
         self._raised = False
-        self._reaction: _Reaction | None = None
-        self._unsent_hearing: Hearing | None = None
-        self._unheard_in_a_row = 0
-        self._last_heard = 0  # the number of the newest command that the listener has answered
+        self._reactions = Reactions(timing, listener)
 
         self._shown: Shown | None = None
         self._ordered_unseen = False
@@ -106,8 +92,8 @@ class Room:
     @property
     def holds(self) -> frozenset[Hold]:
         """Every reason for which the game now stands still."""
-        holds = frozenset(self._holds if self.begun else {*self._holds, Hold.START})
-        if self._reaction or (self._timing.patient and self._stalled):
+        holds = self._holds
+        if self._reactions.current or (self._timing.patient and self._stalled):
             return holds | {Hold.THINKING}
         if self._needs_command():
             return holds | {Hold.COMMAND}
@@ -119,6 +105,7 @@ class Room:
         """Note the player's first act. Pauses and absences count from here."""
         if not self.begun:
             self.begun, self._still_since = True, self._now
+            self._holds -= {Hold.START}
             self._report(Begun())
 
     def command(self, command: Command) -> None:
@@ -127,39 +114,37 @@ class Room:
             self.begin()
         tick = self.game.tick
         self._number += 1
-        if self._reaction and (self._question or self._reaction.order is not None):
+        reaction = self._reactions.current
+        if reaction and (self._question or reaction.order is not None):
             self._decision_at = tick  # that decision is never given, so it is still owed
         if self._unasked and self._waiting_since == self._unasked.asked_at:
             self._waiting_since = None  # nobody was asked, so nobody will answer
         # An answer on its way was made for the old words, and would be credited to the new.
-        self._question = self._unasked = self._reaction = self._unsent_hearing = None
-        self._take_up(command.text)
+        self._question = self._unasked = None
+        self._reactions.cancel()
+        if (
+            command.text is None
+            or self._executor is None
+            or not self._reactions.start(self.game, command.text, self._number, self._now)
+        ):
+            self._put_in_force(command.text)
         hurried = max(tick, self._hurry_from)
         if hurried < self._decision_at and self._executor is not None:
             self._decision_at = hurried
             self._hurry_from = hurried + self._timing.hurry_ticks
-        self._holds.discard(Hold.PAUSE)
+        self._holds -= {Hold.PAUSE}
         if self._step_end is not None:
             self._step_end = tick + self._timing.decision_ticks
         self._report(CommandGiven(self._number, tick, command))
 
     def take_hearing(self) -> Hearing | None:
         """The command that the listener must now be told, if any. Call it after `settle`."""
-        hearing, self._unsent_hearing = self._unsent_hearing, None
-        return None if self.ended else hearing
+        return None if self.ended else self._reactions.take_hearing()
 
     def heard(self, hearing: Hearing, answer: Answer) -> None:
         """Take the listener's answer, unless a newer command has replaced that one."""
-        reaction = self._reaction
-        if not answer.failure:
-            self._last_heard = max(self._last_heard, hearing.number)
-        if reaction is None or reaction.hearing is None:
+        if not self._reactions.heard(hearing, answer):
             return
-        if hearing is not reaction.hearing:
-            # Otherwise a player who keeps repeating a command would wait for ever.
-            self._unheard_in_a_row += bool(answer.failure) and hearing.number > self._last_heard
-            return
-        reaction.hearing, reaction.answer = None, answer
         if (words := in_force_after(answer, self._command)) is not None:
             self._put_in_force(words)
         elif self._command is not None:
@@ -169,7 +154,7 @@ class Room:
         """Give the player's own order now. Returns whether any unit took it."""
         if taken := self._give(order):
             self.begin()
-            self._holds.discard(Hold.READING)
+            self._holds -= {Hold.READING}
         return taken
 
     def hold(self, hold: Hold, on: bool) -> None:
@@ -177,9 +162,9 @@ class Room:
         if on:
             if self.begun and hold in ABSENT and not self._holds & ABSENT:
                 self.measures.absences += 1
-            self._holds.add(hold)
+            self._holds |= {hold}
         else:
-            self._holds.discard(hold)
+            self._holds -= {hold}
 
     def go_on(self) -> None:
         """Start or resume. Step by step, play one more decision; one further may be queued."""
@@ -222,7 +207,7 @@ class Room:
         self.ended, self.outcome = True, outcome
         try:
             self._show()
-        finally:  # the game itself may be what broke
+        finally:  # the game may be too broken to draw
             self._report(Ended(self.game.tick, outcome, reason, executor_failed))
 
     def excuse(self, seconds: float) -> None:
@@ -232,31 +217,32 @@ class Room:
         if self._question:
             self._question.asked_at += seconds
             self._question.deadline += seconds
-        if self._reaction:
-            self._reaction.until += seconds
+        if reaction := self._reactions.current:
+            reaction.until += seconds
 
     def catch_up(self, now: float) -> None:
         """Play the ticks that fell due since the last turn."""
         elapsed, self._now = now - self._now, now
-        holds = self.holds
+        if not (holds := self.holds):
+            self._still_since = now
+            self._play(elapsed * self._timing.ticks_per_second)
+            return
         thinking = holds == {Hold.THINKING}  # which is no pause of the player's
-        if not holds or thinking or Hold.STORAGE in holds:
+        if thinking or Hold.STORAGE in holds:
             self._still_since = now
         if not self.begun or thinking:
             return
         if holds & ABSENT:
             self.measures.absent_seconds += elapsed
-        elif holds:
-            self.measures.paused_seconds += elapsed
         else:
-            self._play(elapsed * self._timing.ticks_per_second)
+            self.measures.paused_seconds += elapsed
 
     def settle(self) -> Question | None:
         """Finish the turn. Returns a question for the executor, if one fell due."""
         if self._question and self._waited > self._patience:
             self._miss()
-        if self._reaction:
-            self._react(self._reaction)
+        if reaction := self._reactions.current:
+            self._react(reaction)
         if self._executor_failed:
             self.end(None, None, executor_failed=True)
         elif ending := self.game.ending:
@@ -298,33 +284,18 @@ class Room:
         limit = self._timing.max_missed
         if self._timing.patient:
             limit = min(limit, MAX_MISSED_SLOWLY)
-        return self._missed_in_a_row >= limit or self._unheard_in_a_row >= self._timing.max_unheard
+        return self._missed_in_a_row >= limit or self._reactions.listener_failed
 
     @property
     def _never_answered(self) -> bool:
-        reaction = self._reaction
-        overdue = reaction and reaction.hearing and self._now > reaction.until
-        if overdue and not self._last_heard:
-            return True
-        return self._raised and not self.measures.answers
-
-    def _take_up(self, text: str | None) -> None:
-        timing = self._timing
-        waits = self.listener or timing.reaction_seconds or timing.patient
-        if waits and text is not None and self._executor is not None:
-            self._reaction = _Reaction(self._now + timing.reaction_seconds)
-            if self.listener:
-                deadline = self._now + timing.hear_seconds
-                hearing = Hearing(self.listener, self.game.observe(), text, self._number, deadline)
-                self._reaction.hearing = self._unsent_hearing = hearing
-                return
-        self._put_in_force(text)
+        unanswered = self._raised and not self.measures.answers
+        return unanswered or self._reactions.never_heard(self._now)
 
     def _put_in_force(self, text: str | None) -> None:
         self._command = text
         self.game.set_command(text is not None)
 
-    def _react(self, reaction: _Reaction) -> None:
+    def _react(self, reaction: Reaction) -> None:
         """Hear the command, decide under it, and let both show once the reaction time is over."""
         if reaction.hearing and self._now > reaction.hearing.deadline:
             self.heard(reaction.hearing, Answer(failure="no answer in time"))
@@ -340,11 +311,9 @@ class Room:
             )
         if self._now < reaction.until:
             return
-        self._reaction = None
-        if answer := reaction.answer:
-            self._unheard_in_a_row = self._unheard_in_a_row + 1 if answer.failure else 0
-            if answer.failure or answer.say:
-                self._report(Replied(self._number, self.game.tick, answer.say or None))
+        self._reactions.finish()
+        if (answer := reaction.answer) and (answer.failure or answer.say):
+            self._report(Replied(self._number, self.game.tick, answer.say or None))
         if reaction.order is not None:
             self._apply(reaction.order)
 
@@ -368,10 +337,10 @@ class Room:
             self.measures.autopilot_ticks += self.game.tick - first_tick
 
     def _ticks_to_next_stop(self) -> int:
-        stops = [self.game.tick + self._timing.decision_ticks, self._decision_at]
+        stop = self._decision_at
         if self._step_end is not None:
-            stops.append(self._step_end)
-        return min(stops) - self.game.tick
+            stop = min(stop, self._step_end)
+        return min(stop - self.game.tick, self._timing.decision_ticks)
 
     def _next_wake(self, running: bool) -> float:
         wake_at = self._still_since + self._timing.abandon_seconds
@@ -380,11 +349,8 @@ class Room:
         elif running:
             ticks = self._ticks_to_next_stop() - self._owed_ticks
             wake_at = min(self._frame_at, self._now + ticks / self._timing.ticks_per_second)
-        if reaction := self._reaction:
-            if reaction.hearing:
-                wake_at = min(wake_at, reaction.hearing.deadline)
-            elif reaction.ready:
-                wake_at = min(wake_at, reaction.until)
+        if reaction := self._reactions.current:
+            wake_at = min(wake_at, reaction.wake_at)
         if self._question:
             wake_at = min(wake_at, self._now - self._waited + self._patience)
         return wake_at
@@ -412,8 +378,8 @@ class Room:
 
     def _apply(self, order: np.void) -> None:
         self._question = self._unasked = self._waiting_since = None
-        if self._reaction:
-            self._reaction.order = order
+        if reaction := self._reactions.current:
+            reaction.order = order
             return
         self._decided = self._number
         self._give(order)
@@ -428,11 +394,9 @@ class Room:
     def _show(self) -> None:
         self._ordered_unseen = False
         tick = self.game.tick
-        whole = None
-        if self.ended or tick >= self._whole_at:
-            whole = self.game.frame(fog=False)
+        if whole := self.ended or tick >= self._whole_at:
             self._whole_at = tick + self._timing.decision_ticks
-        self._shown = Shown(tick, self.game.frame(), whole, self.holds, self._decided)
+        self._shown = Shown(tick, whole, self.holds, self._decided)
         # Frames keep to a grid, so that a late turn does not lower their rate.
         interval = self._timing.frame_seconds
         on_grid = 0 <= self._now - self._frame_at < interval / 2

@@ -65,8 +65,10 @@ class Match:
     needs_command: Callable[[], bool] = field(default=lambda: False)
     read: Callable[[str], Reading] = lambda text: Reading()
     note_command: Callable[[str | None], None] = lambda text: None  # as each comes into force
-    # Given the player's view: why the command is held up. Alike for all executors.
-    waits: Callable[[protocols.Frame], Sequence[str]] = lambda frame: ()
+    # Given the player's view as JSON: why the command is held up. Alike for all executors.
+    waits: Callable[[bytes], Sequence[str]] = lambda frame: ()
+    # Given `fog`: the frame as JSON, if the game has a quicker way than encoding `game.frame`.
+    frame_json: Callable[[bool], bytes] | None = None
 
 
 @dataclass(frozen=True)

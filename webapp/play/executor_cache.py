@@ -34,9 +34,18 @@ class ExecutorCache:
             if _SHA256.fullmatch(path.stem) and path.stem != loaded.sha256:
                 raise ExecutorError(f"{path} is not the checkpoint that was copied there")
             if not is_plugin(name):
+                self._share_layers(loaded)
                 loaded = self._by_hash.setdefault((world, loaded.sha256), loaded)
             self._by_file[version] = loaded
         return self._by_file[version]
+
+    def _share_layers(self, loaded: LoadedExecutor) -> None:
+        """Networks that read commands alike then decide in one call."""
+        from agent.policy.executor import NeuralExecutor  # the web process does without torch
+
+        for other in self._by_hash.values():
+            if isinstance(loaded, NeuralExecutor) and isinstance(other, NeuralExecutor):
+                loaded.share_with(other)
 
 
 def _version(path: Path) -> tuple[int, ...] | None:

@@ -40,10 +40,10 @@ class GameSession:
         self.begun = False
         self.ending = False  # it has ended, or has been told to
         self.lost = False  # with its worker
-        self.progress = Progress(0, None, True)
         self.idle_since: float | None = None  # on the monotonic clock
 
         self._recorder = recorder
+        self._shown = protocol.Show({"holds": [Hold.START]}, 0, None)
         self._room: tuple[GameWorker, int] | None = None
         self._on_end: Callable[[bool], None] = lambda _broken: None
         self._ended = self._discarded = False
@@ -57,6 +57,11 @@ class GameSession:
     @property
     def is_free(self) -> bool:
         return self.game.participant_id is None
+
+    @property
+    def progress(self) -> Progress:
+        state, tick, clock_ratio = self._shown
+        return Progress(tick, clock_ratio, bool(state["holds"]))
 
     def open(
         self, worker: GameWorker, opening: protocol.Open, on_end: Callable[[bool], None]
@@ -219,8 +224,8 @@ class GameSession:
         self._end(protocol.Save(Game, changes, result) if self.begun else None)
 
     def _show(self, report: protocol.Show) -> None:
-        self.progress = report.progress
-        if not set(report.state["holds"]) - _NOT_THE_PLAYERS:
+        self._shown = report
+        if _NOT_THE_PLAYERS.issuperset(report.state["holds"]):
             self.idle_since = None
         elif self.idle_since is None:
             self.idle_since = time.monotonic()

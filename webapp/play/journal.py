@@ -1,19 +1,18 @@
 """A running game's events, turned into rows, and into the log entries that follow their commit."""
 
+import json
 import logging
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 from pydantic_core import to_json
 
 from game_server.live import events
 from game_server.live.measures import Measures
-from game_server.live.protocols import Frame
 from webapp.games.spec import Match, Reading
 from webapp.play import history
 from webapp.play.autopilot import AutopilotTime
-from webapp.play.cluster.roster import Progress
 from webapp.play.result import result_entry
 from webapp.play.workers.protocol import Announce, Begin, End, Report, Save, Show
 from webapp.storage.columns import now
@@ -88,18 +87,19 @@ class Journal:
         self._provenance = provenance
         self._held_back: list[Save] | None = []  # None once the game has begun
         self._match, self._autopilot = match, autopilot
+        self._frame_json = match.frame_json or (lambda fog: to_json(match.game.frame(fog)))
         self._orders = 0
         self._in_force: int | None = None
-        self._whole: Frame | None = None
+        self._whole = b"null"  # the newest frame without fog
         self._holds: frozenset[events.Hold] = frozenset()
         self._seen, self._unfogged = FrameBuffer(fog=True), FrameBuffer(fog=False)
 
     def note(self, event: events.Event, measures: Measures) -> None:
         match event:
-            case events.Begun():
-                self._begin()
             case events.Shown():
                 self._show(event, measures)
+            case events.Begun():
+                self._begin()
             case events.OrderGiven():
                 self._order(event)
             case events.CommandGiven():
@@ -123,7 +123,7 @@ class Journal:
             self._tell(save)
             return
         # The scripted commander's first command must show before the player can begin.
-        self._held_back.append(replace(save, entry=None))
+        self._held_back.append(save._replace(entry=None))
         if save.entry:
             self._tell(Announce(save.entry))
 
@@ -166,17 +166,16 @@ class Journal:
 
     def _show(self, event: events.Shown, measures: Measures) -> None:
         # Encoded once, for the socket and the replay alike.
-        frame = to_json(event.frame)
-        state = {"frame": frame.decode(), "holds": sorted(event.holds), "decided": event.decided}
+        frame = self._frame_json(True)
         # Before its first decision, a command may not have reached the game yet.
-        decided = event.decided == self._in_force
-        waits = self._match.waits(event.frame) if decided else ()
-        progress = Progress(int(measures.played_ticks), measures.clock_ratio, bool(event.holds))
-        self._tell(Show(state | {"waits": waits}, progress))
+        waits = self._match.waits(frame) if event.decided == self._in_force else ()
+        holds, decided = sorted(event.holds), event.decided
+        state = {"frame": frame.decode(), "holds": holds, "decided": decided, "waits": waits}
+        self._tell(Show(state, int(measures.played_ticks), measures.clock_ratio))
         self._seen.add(event.tick, frame)
         if event.whole:
-            self._whole = event.whole
-            self._unfogged.add(event.tick, to_json(event.whole))
+            self._whole = self._frame_json(False)
+            self._unfogged.add(event.tick, self._whole)
         due = len(self._seen.frames) >= CHUNK_FRAMES or event.holds != self._holds
         if due and self._held_back is None:
             self._save_progress(event.tick, measures)
@@ -199,7 +198,7 @@ class Journal:
         result = None
         try:
             self._save_progress(event.tick, measures)
-            result = result_entry(self._game, outcome, reason, event.tick, self._whole)
+            result = result_entry(self._game, outcome, reason, event.tick, json.loads(self._whole))
         finally:  # the room must be freed, whatever is wrong with its game
             self._tell(End(Save(Game, changes, result), measures))
 

@@ -7,7 +7,7 @@ import pytest
 
 from game_server.live.clock import Clock
 from game_server.live.events import Command, CommandGiven, Ended, OrderGiven
-from game_server.live.inference import Inference, Question
+from game_server.live.inference import Inference, Question, Quick
 from game_server.live.protocols import Timing
 from game_server.live.room import Room
 
@@ -130,3 +130,24 @@ def test_waiting_questions_are_one_batch_but_for_the_expired_and_any_that_raises
     orders = [replies.get(timeout=30) for _ in range(3)]
     assert [None if order is None else order["tick"] for order in orders] == answers
     assert executor.batches == batches
+
+
+def test_quick_executors_of_one_group_decide_in_one_call_and_not_too_often(counting):
+    calls, replies = [], []
+
+    def decide(executors, observations, commands):
+        calls.append(list(executors))
+        assert "bad" not in commands
+        return observations
+
+    inference = Inference(1.0, Quick(lambda executor: executor[0], decide))
+    for executor, command in [("a1", "go"), ("b1", "go"), ("a2", "go"), ("b2", "bad")]:
+        question = Question(executor, counting().observe(), command, 0, 9)
+        inference.ask(question, lambda order, by=executor: replies.append((by, order is not None)))
+    assert inference.are_quick_due(5)
+    inference.decide_quick(5)
+    assert sorted(calls) == [["a1", "a2"], ["b1"], ["b1", "b2"], ["b2"]]
+    assert sorted(replies) == [("a1", True), ("a2", True), ("b1", True), ("b2", False)]
+    assert not inference.are_quick_due(9)  # nobody waits
+    inference.ask(question, replies.append)
+    assert [inference.are_quick_due(by) for by in (5.9, 6)] == [False, True]

@@ -3,7 +3,7 @@
 import pytest
 
 from agent.evaluation.phrasings import read_meaning
-from game_server.minirts.frames import make_frame
+from game_server.minirts.frames import frame_json
 from tests.game_server.minirts.arena import Arena
 from webapp.games.minirts.waits import Waits
 
@@ -21,7 +21,7 @@ class Commanded(Arena):
 
     def after(self, seconds=0):
         self.games.advance(50 * seconds)
-        return self.waits.explain(make_frame(self.game, fog=True))
+        return self.waits.explain(frame_json(self.game, fog=True))
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,23 @@ def test_where_the_read_back_is_off_the_reason_names_nothing_of_the_command():
         "Waiting for a condition in your command",
         "You have no such units",
     ]
+
+
+@pytest.mark.parametrize(
+    ("meaning", "price"), [("build what=barrack count=1", 150), ("retreat start=gold:70", 70)]
+)
+def test_reaching_a_sum_shows_before_the_next_decision(meaning, price):
+    game, waiting = Commanded(meaning, price - 10), []
+    for gold in (price - 10, price - 1, price):
+        game.game["players"]["gold"] = gold
+        waiting.append(bool(game.after()))
+    assert waiting == [True, True, False]
+
+
+def test_a_factory_that_is_walled_in_says_so():
+    game = Commanded("train what=spearman", 600)
+    barrack = game.add(0, "barrack", 15, 15)
+    game.game["water"][8:23] = 2**32 - 1
+    game.order("train", [barrack], what="spearman")
+    assert game.after(1) == []
+    assert game.after(6) == ["A building has no room for a new unit: move those round it away"]

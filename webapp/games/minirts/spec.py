@@ -121,9 +121,10 @@ class MiniRTSSpec(GameSpec):
             guided = Tutorial(MiniRTS(row.seed, row.opponent, TICK_LIMIT))
             tutorial = match(guided, recognises=partner.knows, partner=partner)
             return _explained(tutorial, meaning_of, detailed=True, also=guided.follow)
-        if row.kind == GameKind.DEMONSTRATION:
-            return match(HumanGame(row.seed, row.opponent), recognises=recognises)
-        return match(MiniRTS(row.seed, row.opponent), recognises=recognises)
+        game = (HumanGame if row.kind == GameKind.DEMONSTRATION else MiniRTS)(
+            row.seed, row.opponent
+        )
+        return match(game, recognises=recognises, frame_json=game.frame_json)
 
     def match_for(
         self, row: Game, executor: LoadedExecutor, peers: Iterable[LoadedExecutor]

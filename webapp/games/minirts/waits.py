@@ -4,9 +4,11 @@ Nothing here asks the executor, or looks at which part an order was given for. S
 the same position get the same words, and one that simply disobeys gets none.
 """
 
-from collections import Counter
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json
 
 from agent.language.describe import counted, plural, singular
 from agent.language.meaning import (
@@ -19,7 +21,8 @@ from agent.language.meaning import (
     When,
     Who,
 )
-from game_server.live.protocols import Frame, Game
+from game_server.live.protocols import Game
+from game_server.minirts.observation import Side
 from game_server.minirts.rules import (
     COST,
     DECISION_TICKS,
@@ -27,6 +30,7 @@ from game_server.minirts.rules import (
     NOTHING,
     SOLDIERS,
     TICKS_PER_SECOND,
+    TYPE_COUNT,
     UNIT_CAP,
     OrderKind,
     UnitType,
@@ -34,6 +38,12 @@ from game_server.minirts.rules import (
 from webapp.core.texts import N_
 
 STREAM = 3  # units of an open-ended part, after which the next part may start
+HEAD_BYTES = 40  # of a frame's JSON, which hold its tick and gold
+
+_PRICES = sorted(set(COST.tolist()))
+_UNDER_WAY = {OrderKind.MOVE, OrderKind.ATTACK}
+_OWN, _ENEMY = Side.OWN.value, Side.ENEMY.value
+_MAKERS = {UnitType(made): UnitType(by) for made, by in enumerate(MADE_BY) if by != NOTHING}
 
 
 class Wait(NamedTuple):
@@ -54,12 +64,19 @@ class Waits:
         self._done_at: dict[int, int] = {}
         self._lines: list[str] = []
         self._moment: object = None
+        self._gold = 0
+        ends = (end for clause in plan for end in (clause.start, clause.until))
+        self._sums = sorted([*_PRICES, *(end.amount for end in ends if end.kind == When.GOLD)])
 
-    def explain(self, frame: Frame) -> list[str]:
-        """Worked out again for each decision and each change of gold, not for each frame."""
-        moment = (frame["tick"] // DECISION_TICKS, frame["gold"])
-        if self._plan and moment != self._moment:
-            waits = self._waits(_Position(frame, self._game.observe()[0]))
+    def explain(self, frame: bytes) -> list[str]:
+        """Worked out again for each decision, for spending, and for gold reaching a price."""
+        if not self._plan:
+            return self._lines
+        head = from_json(frame[:HEAD_BYTES], allow_partial=True)
+        spent, self._gold = head["gold"] < self._gold, head["gold"]
+        moment = (head["tick"] // DECISION_TICKS, bisect_right(self._sums, self._gold))
+        if spent or moment != self._moment:
+            waits = self._waits(_Position(self._game.observe()[0], frame))
             self._lines = list(dict.fromkeys(wait[self._detailed] for wait in waits))
             self._moment = moment
         return self._lines
@@ -111,15 +128,31 @@ class Waits:
 class _Position:
     """The game at one moment, as the player knows it."""
 
-    def __init__(self, frame: Frame, seen: Any) -> None:  # noqa: ANN401
-        self.tick, self.began = int(frame["tick"]), int(seen["events"]["began"])
-        self._gold, self._units = frame["gold"], frame["units"]
-        self._events, self._last_made = seen["events"], int(seen["last_made"])
-        self._orders = seen["progress"]["orders"]
-        self._unclaimed: list[int] = seen["progress"]["made"].tolist()  # by type
-        self._own = [unit for unit in self._units if unit["owner"] == 0 and unit["finished"]]
-        self._owned = Counter(_type(unit["type"]) for unit in self._own)
-        self._coming = Counter(_type(unit["making"]) for unit in self._own if unit["making"])
+    def __init__(self, seen: Any, frame: bytes) -> None:  # noqa: ANN401
+        self._frame, self._events, progress = frame, seen["events"], seen["progress"]
+        self.tick, self.began = int(seen["tick"]), int(self._events["began"])
+        self._gold, self._last_made = int(seen["gold"]), int(seen["last_made"])
+        self._orders: list[list[int]] = progress["orders"].tolist()  # by kind and type
+        self._unclaimed: list[int] = progress["made"].tolist()  # by type, like the next two
+        self._owned, self._coming = [0] * TYPE_COUNT, [0] * TYPE_COUNT
+        self._doing: set[tuple[int, int]] = set()  # the types and orders of own units
+        self._free: set[int] = set()  # own types of which one is making nothing
+        self._enemies: set[int] = set()
+        self._knows_mine = False
+        units = seen["units"][: seen["unit_count"]]
+        columns = [units[name].tolist() for name in ("side", "type", "order", "making")]
+        for side, what, order, making in zip(*columns, strict=True):
+            if side == _OWN:
+                self._owned[what] += 1
+                self._doing.add((what, order))
+                if making == NOTHING:
+                    self._free.add(what)
+                else:
+                    self._coming[making] += 1
+            elif side == _ENEMY:
+                self._enemies.add(what)
+            else:
+                self._knows_mine = True
 
     def seconds_left(self, condition: Condition, since: int) -> int:
         return condition.amount - int(self.tick - since) // TICKS_PER_SECOND
@@ -156,31 +189,30 @@ class _Position:
 
     def making_waits(self, clause: Clause, wanted: bool) -> Iterator[Wait]:
         types = self._products(clause)
-        makers = [unit for unit in self._own if _type(unit["type"]) in MADE_BY[types]]
-        if any(unit["order"] == "train" and unit["progress"] == 1 for unit in makers):
+        makers = [_MAKERS[each] for each in types if self._owned[_MAKERS[each]]]
+        if self._is_crowded(makers):
             crowded = N_("A building has no room for a new unit: move those round it away")
             yield Wait(crowded, crowded)
         if not wanted or not types:
             return
-        free = {_type(unit["type"]) for unit in makers if not unit["making"]}
-        possible = [each for each in types if MADE_BY[each] in free]
+        possible = [each for each in types if _MAKERS[each] in self._free]
         if not makers:
             yield from self._maker_waits(types)
-        elif len(self._own) + self._coming.total() >= UNIT_CAP:
+        elif sum(self._owned) + sum(self._coming) >= UNIT_CAP:
             full = N_("You have {n} units and buildings, which is the limit", n=UNIT_CAP)
             yield Wait(full, full)
         elif possible:
             yield from self._gold_waits(min(possible, key=COST.__getitem__))
         elif not any(self._coming[each] for each in types):
-            maker = singular(_type(makers[0]["type"]))
+            maker = singular(makers[0])
             busy = N_("Waiting for a {maker} to be free", maker=maker)
             yield Wait(N_("Waiting for a building or peasant to be free"), busy)
 
     def has_directed(self, clause: Clause) -> bool:
         if clause.verb not in DIRECTING_VERBS or clause.verb in (Verb.MINE, Verb.STOP):
             return True
-        sent = self._orders[[OrderKind.MOVE, OrderKind.ATTACK]].any()
-        return bool(sent) and not any(unit["order"] in ("move", "attack") for unit in self._own)
+        sent = any(any(self._orders[kind]) for kind in _UNDER_WAY)
+        return sent and not self._is_under_way()
 
     def directing_waits(self, clause: Clause) -> Iterator[Wait]:
         if clause.verb not in DIRECTING_VERBS or clause.who in (Who.THEM, Who.NEW):
@@ -188,23 +220,35 @@ class _Position:
         named = UnitType.PEASANT if clause.verb == Verb.MINE else clause.who_type
         if named is not None and not self._owned[named]:
             yield _lacking(named)
-        elif clause.who == Who.IDLE and not self._orders.any() and not self._has_idle_peasant():
+        elif clause.who == Who.IDLE and not any(map(any, self._orders)) and not self._has_idle():
             yield Wait(N_("You have no such units"), N_("No peasant is idle"))
-        elif clause.verb == Verb.MINE and not any(unit["type"] == "mine" for unit in self._units):
+        elif clause.verb == Verb.MINE and not self._knows_mine:
             no_mine = N_("No gold mine is known: scout for one")
             yield Wait(no_mine, no_mine)
         elif clause.verb in (Verb.ATTACK, Verb.DEFEND) and named is None and clause.who != Who.ALL:
             unarmed = not any(self._owned[each] for each in SOLDIERS)
-            if unarmed and not any(unit["order"] in ("move", "attack") for unit in self._own):
+            if unarmed and not self._is_under_way():
                 yield _lacking(None)
-        if clause.verb == Verb.ATTACK:
-            enemies = {_type(unit["type"]) for unit in self._units if unit["owner"] == 1}
-            if not (enemies if clause.what is None else clause.what in enemies):
-                unseen = N_("No such enemy has been found yet")
-                yield Wait(unseen, unseen)
+        found = self._enemies if clause.what is None else clause.what in self._enemies
+        if clause.verb == Verb.ATTACK and not found:
+            unseen = N_("No such enemy has been found yet")
+            yield Wait(unseen, unseen)
 
-    def _has_idle_peasant(self) -> bool:
-        return any((unit["type"], unit["order"]) == ("peasant", "idle") for unit in self._own)
+    def _has_idle(self) -> bool:
+        return (UnitType.PEASANT, OrderKind.IDLE) in self._doing
+
+    def _is_under_way(self) -> bool:
+        return any(order in _UNDER_WAY for _, order in self._doing)
+
+    def _is_crowded(self, makers: list[UnitType]) -> bool:
+        """Only the frame tells, and parsing it costs more than all the rest."""
+        if not makers or b'"progress":1.0' not in self._frame:
+            return False
+        return any(
+            (unit["owner"], unit["order"], unit["progress"]) == (0, "train", 1)
+            and UnitType[unit["type"].upper()] in makers
+            for unit in from_json(self._frame)["units"]
+        )
 
     def _products(self, clause: Clause) -> list[UnitType]:
         if clause.verb == Verb.AGAIN:
@@ -214,7 +258,7 @@ class _Position:
         return [] if clause.what == UnitType.MINE else [clause.what]
 
     def _maker_waits(self, types: list[UnitType]) -> Iterator[Wait]:
-        makers = [UnitType(MADE_BY[each]) for each in types]
+        makers = [_MAKERS[each] for each in types]
         maker = next((each for each in makers if self._coming[each]), makers[0])
         if maker == UnitType.PEASANT:
             yield _lacking(maker)
@@ -234,13 +278,9 @@ class _Position:
             return
         price = N_("Waiting for gold: one {unit} costs {n}", unit=singular(what), n=COST[what])
         yield Wait(N_("Waiting for gold"), price)
-        if not any(unit["order"] == "gather" for unit in self._own):
+        if (UnitType.PEASANT, OrderKind.GATHER) not in self._doing:
             idle = N_("No peasant is mining")
             yield Wait(idle, idle)
-
-
-def _type(name: str) -> UnitType:
-    return UnitType[name.upper()]
 
 
 def _lacking(what: UnitType | None) -> Wait:

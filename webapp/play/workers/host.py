@@ -7,7 +7,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -16,10 +16,11 @@ from multiprocessing.connection import Connection
 from numba.core import event
 
 from agent.policy.errors import ExecutorError
-from agent.policy.executor import NeuralExecutor
+from agent.policy.executor import NeuralExecutor, decide_together
 from game_server.live.clock import Clock
-from game_server.live.inference import HUNG_SECONDS, Inference
+from game_server.live.inference import HUNG_SECONDS, Inference, Quick
 from game_server.live.measures import Measures
+from game_server.live.protocols import Executor
 from webapp.core import supervisor
 from webapp.core.cpu_affinity import move_to_spare_cores
 from webapp.core.refusal import Refusal
@@ -82,6 +83,10 @@ def serve(
     host.run()
 
 
+def _shared_layers(executor: Executor) -> Hashable | None:
+    return (executor.reader, executor.gate) if isinstance(executor, NeuralExecutor) else None
+
+
 class _OnCompile(event.Listener):
     """Numba tells it only of functions that are not in the cache."""
 
@@ -109,9 +114,7 @@ class Host:
         self._heard_at = time.monotonic()
         self._stopping = self._unfit = False
         hurry = max(1.0, settings.speed)
-        self._inference = Inference(
-            BATCH_SECONDS / hurry, lambda executor: isinstance(executor, NeuralExecutor)
-        )
+        self._inference = Inference(BATCH_SECONDS / hurry, Quick(_shared_layers, decide_together))
         self._clock = Clock(self._inference, max(0.002, BEAT_SECONDS / hurry), self._after_beat)
 
     def run(self) -> None:

@@ -1,16 +1,16 @@
 """What the web process and a game worker say to each other.
 
 Each message is a list of `(room number, item)`. The number 0 stands for the worker itself, and an
-empty list from the web process says only that it is still there.
+empty list from the web process says only that it is still there. The commonest reports are tuples,
+which cross the pipe faster than dataclasses.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from game_server.live.events import Hold
 from game_server.live.measures import Measures
 from webapp.play import messages
-from webapp.play.cluster.roster import Progress
 from webapp.play.feed import Entry
 from webapp.storage.columns import Base
 
@@ -59,10 +59,10 @@ Request = (
 )
 
 
-@dataclass(frozen=True)
-class Show:
+class Show(NamedTuple):
     state: dict[str, Any]  # as the socket sends it
-    progress: Progress
+    tick: int
+    clock_ratio: float | None
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,7 @@ class Begin:
     changes: dict[str, Any]  # to the game's row
 
 
-@dataclass(frozen=True)
-class Save:
+class Save(NamedTuple):
     """A row of the game's record, or changes to its own. `entry` is logged once it is committed."""
 
     table: type[Base]
