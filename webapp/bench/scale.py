@@ -6,7 +6,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ import requests
 from sqlalchemy import func, select
 
 from webapp.admin.accounts import add_account
-from webapp.bench.live import Crowd
+from webapp.bench.crowd import Crowd
 from webapp.bench.population import populate
 from webapp.bench.server import BenchServer
 from webapp.core.settings import Settings
@@ -109,15 +108,14 @@ def _with_live_games(
     url: str, database: Database, games: int, progress: Callable[[str], None], work: Callable[[], T]
 ) -> tuple[T, LiveGames]:
     began, crowd = now(), Crowd(url, progress)
-    with ThreadPoolExecutor(games) as players:
-        try:
-            playing = players.map(crowd.play, range(games))
-            time.sleep(SETTLE_SECONDS)
-            seated = len(crowd.latencies)
-            done = work()
-        finally:
-            crowd.leaving.set()
-        list(playing)
+    try:
+        for index in range(games):
+            crowd.add(index)
+        time.sleep(SETTLE_SECONDS)
+        seated = len(crowd.latencies)
+        done = work()
+    finally:
+        crowd.leave()
     with database.read() as session:
         own = (Game.participant_id.is_(None), Game.created_at >= began)
         worst = session.scalar(select(func.min(Game.clock_ratio)).where(*own)) or 0
