@@ -5,9 +5,9 @@ import sys
 
 from webapp.core.cpu_affinity import core_count
 
-GAMES_PER_CORE = 100
-GAMES_PER_WORKER = 200
-MOST_GAMES = 400  # by default. One web process sends every frame, whatever the number of cores
+GAMES_PER_CORE = 200
+GAMES_PER_WORKER = 250
+MOST_GAMES = 500  # by default. One web process sends every frame, whatever the number of cores
 
 PAGE_THREADS = 32  # never given to sockets
 SOCKETS_PER_GAME = 5  # its own, and a queue four times the capacity
@@ -32,6 +32,14 @@ def sockets_allowed(capacity: int) -> int:
 def threads_needed(capacity: int) -> int:
     """A socket holds a thread for life."""
     return sockets_allowed(capacity) + PAGE_THREADS
+
+
+def switch_seconds(sockets: int) -> float:
+    """For `sys.setswitchinterval`. Each thread that waits for Python's lock wakes this often.
+
+    At Python's 5 ms, one stall leaves so many waiting that their waking alone fills the core.
+    """
+    return max(0.005, sockets * 0.000_12)
 
 
 def claim_connections(capacity: int) -> int:

@@ -6,6 +6,7 @@ second, costs more than the games do, so the threads stay on one core and helper
 
 import os
 import sys
+from contextlib import suppress
 
 _SPARE = "GROUNDED_SPARE_CORES"  # in the environment, which every helper process inherits
 
@@ -20,6 +21,11 @@ def core_count() -> int:
 def keep_to_one_core(port: int) -> None:
     """Call it before any thread starts. Servers on consecutive ports get different cores."""
     if sys.platform == "linux":
+        # Under this policy a woken thread waits its turn. Otherwise each socket's thread would
+        # push aside the one that woke it, only to find that it still holds Python's lock.
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            with suppress(OSError):  # some sandboxes have no other policy
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, [cores.pop(port % len(cores))])
         os.environ[_SPARE] = " ".join(map(str, cores))

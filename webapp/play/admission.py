@@ -5,6 +5,7 @@ has no game makes way for the newcomer.
 """
 
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -18,6 +19,7 @@ from wsproto.connection import Connection, ConnectionType
 from wsproto.events import Message
 from wsproto.extensions import PerMessageDeflate
 
+from webapp.core.capacity import switch_seconds
 from webapp.web import metrics
 
 MAX_MESSAGE_LENGTH = 1_000_000
@@ -82,6 +84,7 @@ class Admission:
         if not self._take_thread(is_new="sid" not in query):
             start_response("503 Service Unavailable", [("Content-Type", "text/plain")])
             return [b"The server is full. Try again in a moment.\n"]
+        sys.setswitchinterval(switch_seconds(len(self._server.environ)))
         guest = environ[_GUEST] = _Guest(None)
         try:
             if environ.get("HTTP_UPGRADE", "").lower() == "websocket":
@@ -95,6 +98,7 @@ class Admission:
             with self._lock:
                 self._websockets.discard(guest)
             self._threads.release()
+            sys.setswitchinterval(switch_seconds(len(self._server.environ)))
 
     def _take_thread(self, is_new: bool) -> bool:
         # A polling socket outlives its requests, so those that are open are counted as well.

@@ -10,11 +10,13 @@ import re
 import secrets
 import time
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, Self, TypeVar
 
 import requests
 import websocket
 from engineio import packet as envelope
+from pydantic_core import from_json
 from socketio import packet
 
 T = TypeVar("T")
@@ -27,6 +29,10 @@ class PlayError(Exception):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+class _Received(packet.Packet):  # type: ignore[misc]
+    json = SimpleNamespace(loads=from_json)  # a benchmark reads thousands a second
 
 
 def new_session() -> requests.Session:
@@ -159,7 +165,8 @@ class GameClient:
     def receive(self, seconds: float) -> None:
         """Handle one message, if one comes in this time."""
         try:
-            self.socket.settimeout(seconds)
+            if seconds != self.socket.gettimeout():
+                self.socket.settimeout(seconds)
             text = self.socket.recv()
         except websocket.WebSocketTimeoutException:
             return
@@ -171,7 +178,7 @@ class GameClient:
         if received.packet_type == envelope.PING:
             self._write(envelope.Packet(envelope.PONG))
         elif received.packet_type == envelope.MESSAGE:
-            self._handle(packet.Packet(encoded_packet=received.data))
+            self._handle(_Received(encoded_packet=received.data))
 
     def close(self) -> None:
         self.socket.close(timeout=0)

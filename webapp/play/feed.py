@@ -11,8 +11,8 @@ log = logging.getLogger(__name__)
 
 Entry = dict[str, Any]  # one line of a game's log; see docs/live.md
 
-ACK_EVERY = 4  # updates; an answer to each would cost as much again
-MAX_UNACKNOWLEDGED = 12
+ACK_EVERY = 8  # updates; an answer costs twice as much as an update
+MAX_UNACKNOWLEDGED = 16
 
 
 class Sender:

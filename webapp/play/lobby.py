@@ -197,9 +197,11 @@ class Lobby:
                 frame = history.last_frame(db_session, game_id, fog=True)
                 session.feed.show({"frame": frame and frame.decode(), "holds": []})
                 return session, None
-            own = Participant.id == game.participant_id
-            of_study = select(Study.checkpoints).join_from(Study, Participant).where(own)
-            hashes = list((db_session.scalar(of_study) or {}).values())
+            hashes: list[str] = []
+            if game.participant_id:
+                own = Participant.id == game.participant_id
+                of_study = select(Study.checkpoints).join_from(Study, Participant).where(own)
+                hashes += (db_session.scalar(of_study) or {}).values()
         if game.participant_id is None and not self._free_play:
             raise Refused("not_yours", SWITCHED_OFF)
         if game.server not in (None, self._roster.name):

@@ -151,7 +151,8 @@ def parse(model: type[M], arguments: tuple[object, ...]) -> M:
 def client_id(arguments: tuple[object, ...]) -> str | None:
     """The id by which the sender will know which of its messages was refused."""
     found = arguments[0].get("id") if arguments and isinstance(arguments[0], dict) else None
-    return found[:64] if isinstance(found, str) else None
+    # A lone surrogate could not be sent back.
+    return found[:64].encode(errors="replace").decode() if isinstance(found, str) else None
 
 
 class RateLimit:

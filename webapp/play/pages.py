@@ -1,11 +1,12 @@
 """Free play, and what every page that shows a game needs."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, select, update
 from werkzeug.wrappers import Response
 
 from webapp.core.settings import settings
@@ -21,7 +22,7 @@ from webapp.storage.columns import now
 from webapp.storage.database import database
 from webapp.storage.models import Game
 from webapp.storage.states import GameKind, GameStatus, Pace
-from webapp.web.identity import current_owner, free_play_owner
+from webapp.web.identity import current_owner, free_play_owner, is_stranger
 
 blueprint = Blueprint("play", __name__)
 blueprint.add_app_template_global(game_spec)
@@ -35,15 +36,7 @@ REPLAYS_PER_PAGE = 10
 def home() -> str:
     """Takes `page`, of the list of replays."""
     page = min(max(request.args.get("page", 1, type=int), 1), 10**6)
-    own = select(Game).where(_is_own()).order_by(Game.created_at.desc(), Game.id)
-    played = own.where(
-        Game.kind != GameKind.TUTORIAL, Game.started_at.is_not(None), Game.status.in_(OVER)
-    )
-    with database().read() as session:
-        games = session.scalars(own.limit(RECENT_GAMES)).all()
-        replays = session.scalars(
-            played.offset((page - 1) * REPLAYS_PER_PAGE).limit(REPLAYS_PER_PAGE + 1)
-        ).all()
+    games, replays = ([], []) if is_stranger() else _own_games(page)
     keeping = {
         "days": settings().free_play_days,
         "has_games": bool(games),
@@ -164,6 +157,17 @@ def _is_own() -> ColumnElement[bool]:
     return Game.owner.in_([free_play_owner(), current_owner()]) & Game.participant_id.is_(None)
 
 
+def _own_games(page: int) -> tuple[Sequence[Game], Sequence[Game]]:
+    """The most recent ones, and this page of replays with the first of the next."""
+    own = select(Game).where(_is_own()).order_by(Game.created_at.desc(), Game.id)
+    played = own.where(
+        Game.kind != GameKind.TUTORIAL, Game.started_at.is_not(None), Game.status.in_(OVER)
+    )
+    listed = played.offset((page - 1) * REPLAYS_PER_PAGE).limit(REPLAYS_PER_PAGE + 1)
+    with database().read() as session:
+        return session.scalars(own.limit(RECENT_GAMES)).all(), session.scalars(listed).all()
+
+
 def _own_game(game_id: str) -> Game:
     with database().read() as session:
         row = session.scalar(select(Game).where(Game.id == game_id, _is_own()))
@@ -178,12 +182,14 @@ def _offer(game: Game) -> Response:
     game.expires_at = now() + timedelta(days=settings().free_play_days)
     own = _is_own()
     with database().write() as session:
-        lately = select(func.count()).where(own, Game.created_at > now() - timedelta(hours=1))
-        if session.scalars(lately).one() >= GAMES_PER_HOUR:
+        lately = Game.created_at > now() - timedelta(hours=1)
+        open_or_recent = own, lately | Game.status.not_in(OVER)
+        others = session.execute(select(Game.id, Game.status, lately).where(*open_or_recent)).all()
+        if sum(is_recent for _, _, is_recent in others) >= GAMES_PER_HOUR:
             abort(429, f"One browser may start {GAMES_PER_HOUR} games in an hour.")
-        earlier = session.scalars(select(Game.id).where(own, Game.status.not_in(OVER))).all()
-        unopened = update(Game).where(own, Game.status == GameStatus.WAITING)
-        session.execute(unopened.values(status=GameStatus.INTERRUPTED))
+        if earlier := [game_id for game_id, status, _ in others if status not in OVER]:
+            unopened = update(Game).where(own, Game.status == GameStatus.WAITING)
+            session.execute(unopened.values(status=GameStatus.INTERRUPTED))
         session.add(game)
     for game_id in earlier:
         lobby().resign(game_id)

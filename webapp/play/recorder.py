@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, update
 from sqlalchemy.orm import Session
@@ -21,7 +21,7 @@ from webapp.web import metrics
 
 log = logging.getLogger(__name__)
 
-BATCH_SECONDS = 0.04  # the least time between commits
+BATCH_SECONDS = 0.1  # the least time between commits, each of which has a fixed cost
 RETRY_SECONDS = 0.5
 STOP_SECONDS = 8.0
 
@@ -41,8 +41,7 @@ class Condition:
     otherwise: Callable[[], None]
 
 
-@dataclass(frozen=True)
-class Write:
+class Write(NamedTuple):
     """A row of a game's record, or changes to the game's own. `then` runs once it is committed."""
 
     game_id: str

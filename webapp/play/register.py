@@ -11,6 +11,8 @@ from webapp.play.lobby import Lobby
 from webapp.play.sockets import add_handlers, emit, limit_sockets, open_socket
 from webapp.play.workers.pool import Check
 
+FULL_COLLECTION_EVERY = 40  # middle-sized ones, not Python's 10. On a full server it takes 0.15 s
+
 
 def init_play(app: Flask, check: Check | None) -> Lobby:
     """Add the routes and the socket, and start the game workers. The first one runs `check`."""
@@ -24,7 +26,7 @@ def init_play(app: Flask, check: Check | None) -> Lobby:
     send = partial(emit, socketio, relay)
     lobby = Lobby(settings, app.extensions["database"], send, check)
     dispatch = Dispatch(lobby, send)
-    add_handlers(socketio, dispatch, relay)
+    add_handlers(app, socketio, dispatch, relay)
     limit_sockets(app, socketio, settings, lobby, relay)
     if relay:
         lobby.resign_elsewhere = relay.resign
@@ -33,4 +35,5 @@ def init_play(app: Flask, check: Check | None) -> Lobby:
     app.register_blueprint(replay.blueprint)
     # A full collection would otherwise walk every library while all sockets wait.
     gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], FULL_COLLECTION_EVERY)
     return lobby

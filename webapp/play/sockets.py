@@ -2,14 +2,18 @@
 
 import logging
 from functools import partial
-from typing import TYPE_CHECKING
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 from wsgiref.types import WSGIEnvironment
 
+from engineio import json
 from engineio.payload import Payload
-from flask import Flask, request
+from flask import Flask
 from flask_socketio import SocketIO
+from pydantic_core import to_json
 from socketio import Manager
+from socketio.packet import Packet
 
 from webapp.core.capacity import sockets_allowed
 from webapp.core.settings import Settings
@@ -23,6 +27,36 @@ if TYPE_CHECKING:
     from webapp.play.cluster.relay import Relay
 
 
+class _Json:
+    """Quick to encode. Pydantic's decoder would drop a message that has a lone surrogate."""
+
+    loads = staticmethod(json.loads)
+
+    @staticmethod
+    def dumps(data: object, **_options: object) -> str:
+        return to_json(data).decode()
+
+
+class _Packet(Packet):  # type: ignore[misc]
+    json = _Json
+    uses_binary_events = False  # so no update is searched for bytes
+
+
+class _Outbox(SimpleQueue[object]):
+    """A socket's unsent packets, far cheaper than in a `Queue`. Closing does not wait for them."""
+
+    def task_done(self) -> None:
+        pass
+
+    def join(self) -> None:
+        pass
+
+
+class _Caller(NamedTuple):
+    owners: tuple[str, str]
+    rate_limit: RateLimit
+
+
 def open_socket(app: Flask, queue: Manager | None) -> SocketIO:
     def is_own_origin(origin: str | None, environ: WSGIEnvironment) -> bool:
         return urlsplit(origin or "").netloc == environ.get("HTTP_HOST")
@@ -30,21 +64,23 @@ def open_socket(app: Flask, queue: Manager | None) -> SocketIO:
     # A polling browser sends all that waits in one request, and more than this closes its socket.
     Payload.max_decode_packets = MESSAGES_PER_WINDOW
 
-    return SocketIO(
+    socketio = SocketIO(
         app,
         async_mode="threading",
         async_handlers=False,  # the default reorders one client's events
         transports=["websocket", "polling"],
         allow_upgrades=False,  # the browser tries WebSocket first
         cors_allowed_origins=is_own_origin,
-        ping_interval=10,  # seconds; a closed socket's ping thread lingers this long
+        ping_interval=20,  # seconds. Each ping starts a thread, which outlives a closed socket
         ping_timeout=30,
         max_http_buffer_size=MAX_MESSAGE_LENGTH,
-        manage_session=False,  # no handler uses Flask's session
+        serializer=_Packet,
         client_manager=queue,
         logger=logging.getLogger("socketio"),
         engineio_logger=logging.getLogger("engineio"),
     )
+    socketio.server.eio.create_queue = _Outbox
+    return socketio
 
 
 def limit_sockets(
@@ -61,19 +97,32 @@ def emit(
     socketio: SocketIO, relay: "Relay | None", *event: object, to: str, callback: object = None
 ) -> None:
     """Only what is meant for another server's socket goes through the shared queue."""
-    send = partial(socketio.server.emit, *event, to=to, callback=callback)
-    if relay is None or socketio.server.manager.is_connected(to, "/"):
-        send(ignore_queue=True)
+    server = socketio.server
+    if relay is None or server.manager.is_connected(to, "/"):
+        server.emit(*event, to=to, callback=callback, ignore_queue=True)
     else:
-        relay.emit_later(send)
+        relay.emit_later(partial(server.emit, *event, to=to, callback=callback))
 
 
-def add_handlers(socketio: SocketIO, dispatch: Dispatch, relay: "Relay | None") -> None:
-    def handle(event: str, *arguments: object) -> None:
-        sid, owners = _sid(), (current_owner(), free_play_owner())
+def add_handlers(app: Flask, socketio: SocketIO, dispatch: Dispatch, relay: "Relay | None") -> None:
+    """They run outside Flask's request context, which costs more than most events do."""
+    server = socketio.server
+
+    def caller_of(environ: WSGIEnvironment) -> _Caller:
+        if "play.caller" not in environ:
+            with app.request_context(environ):
+                owners = current_owner(), free_play_owner()
+            environ["play.caller"] = _Caller(owners, RateLimit(MESSAGES_PER_WINDOW))
+        caller: _Caller = environ["play.caller"]
+        return caller
+
+    def handle(event: str, sid: str, *arguments: object) -> None:
+        # Every event of one socket sees the environ of its opening request.
+        if not (environ := server.get_environ(sid)):  # it has just closed
+            return
+        owners, rate_limit = caller_of(environ)
         with dispatch.refusing(sid, arguments):
-            # Every event of one socket sees the environ of its opening request.
-            request.environ.setdefault("play.rate_limit", RateLimit(MESSAGES_PER_WINDOW)).spend()
+            rate_limit.spend()
             message = parse(event, arguments)
             if relay and event == "join":
                 relay.close(sid)
@@ -88,17 +137,12 @@ def add_handlers(socketio: SocketIO, dispatch: Dispatch, relay: "Relay | None") 
                 relay.open(sid, elsewhere.server)
                 relay.forward(sid, owners, event, message)
 
-    def leave(_reason: str) -> None:
-        dispatch.leave(_sid())
+    def leave(sid: str, _reason: str) -> None:
+        dispatch.leave(sid)
         if relay:
-            relay.close(_sid())
+            relay.close(sid)
 
     for event in ("join", *GAME_EVENTS):
-        socketio.on_event(event, partial(handle, event))
-    socketio.on_event("*", lambda *_: handle("unknown"))
-    socketio.on_event("disconnect", leave)
-
-
-def _sid() -> str:
-    sid: str = request.sid  # type: ignore[attr-defined]
-    return sid
+        server.on(event, partial(handle, event))
+    server.on("*", lambda _event, sid, *_: handle("unknown", sid))
+    server.on("disconnect", leave)

@@ -28,6 +28,11 @@ def signed_by_browser(text: str) -> str:
     return hmac.new(_token().encode(), text.encode(), "sha256").hexdigest()
 
 
+def is_stranger() -> bool:
+    """Whether this browser gets its identity only now, and so owns nothing."""
+    return bool(_token() == g.get("new_token"))
+
+
 def become_stranger() -> None:
     """Give this browser a new identity, for the next person at a shared computer."""
     _new_token()

@@ -72,6 +72,13 @@ def test_a_vote_needs_a_command(server, visitor, number):
             client.vote(number, True)
 
 
+def test_an_id_that_cannot_be_sent_back_is_still_refused(server, visitor):
+    with visitor(server).client() as client:
+        client.send("command", {"id": "a\ud800", "text": "mine"})
+        [refused] = client.wait_until(lambda: client.refusals)
+        assert (refused["id"], refused["code"]) == ("a?", "malformed")
+
+
 def test_a_finished_game_takes_no_command(server, visitor):
     with visitor(server).client() as client:
         client.resign()

@@ -94,7 +94,7 @@ def test_a_message_past_the_limit_closes_its_socket_before_it_ends(one_room, def
         packer = zlib.compressobj(wbits=-15)
         text = packer.compress(text) + packer.flush(zlib.Z_SYNC_FLUSH)
     client.send_frame(websocket.ABNF(fin=0, rsv1=int(deflated), opcode=1, data=text))
-    client.settimeout(30)  # a missed ping would close it only after 40 s
+    client.settimeout(30)  # a missed ping would close it only after 50 s
     with suppress(ConnectionError):
         while client.sock.recv(4096):  # raises if it is kept open
             pass

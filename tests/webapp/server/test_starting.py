@@ -101,7 +101,7 @@ def test_the_soft_limit_on_files_is_raised():
     assert capacity.capacity_within(connections) >= 30
 
 
-@pytest.mark.parametrize(("cores", "games", "workers"), [(1, 100, 1), (2, 200, 1), (8, 400, 2)])
+@pytest.mark.parametrize(("cores", "games", "workers"), [(1, 200, 1), (2, 400, 1), (8, 500, 2)])
 def test_more_cores_give_more_games_and_workers(monkeypatch, cores, games, workers):
     monkeypatch.setattr(capacity, "core_count", lambda: cores)
     assert (capacity.default_capacity(), capacity.worker_count(games)) == (games, workers)
