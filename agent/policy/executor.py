@@ -63,5 +63,7 @@ def decide_together(
 
 
 def _equal(one: nn.Module, other: nn.Module) -> bool:
+    if one is other:
+        return True
     ours, theirs = one.state_dict(), other.state_dict()
     return ours.keys() == theirs.keys() and all(torch.equal(ours[at], theirs[at]) for at in ours)

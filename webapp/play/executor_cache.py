@@ -34,7 +34,8 @@ class ExecutorCache:
             if _SHA256.fullmatch(path.stem) and path.stem != loaded.sha256:
                 raise ExecutorError(f"{path} is not the checkpoint that was copied there")
             if not is_plugin(name):
-                self._share_layers(loaded)
+                if (world, loaded.sha256) not in self._by_hash:
+                    self._share_layers(loaded)
                 loaded = self._by_hash.setdefault((world, loaded.sha256), loaded)
             self._by_file[version] = loaded
         return self._by_file[version]
