@@ -6,6 +6,7 @@ hangs is killed, so its owner has one failure to handle: the end of its connecti
 """
 
 import logging
+import math
 import multiprocessing
 import os
 import signal
@@ -137,7 +138,8 @@ class _Heart:
     """In a helper. A thread beats for it until its own loop takes over."""
 
     def __init__(self, beats: Connection) -> None:
-        self.taken_over = self.working = False
+        self.taken_over = False
+        self.patience = math.inf  # the seconds for which the other threads may use no CPU
         self._beats = beats
         self._turn = threading.Lock()
         self._due = self._allowance = 0.0
@@ -154,9 +156,9 @@ class _Heart:
         moved_at, used = time.monotonic(), 0.0
         while parent and parent.is_alive():
             others = time.process_time() - time.thread_time()  # the other threads' CPU time
-            if not self.working or others > used + STILL_CPU_SECONDS:
+            if self.patience == math.inf or others > used + STILL_CPU_SECONDS:
                 moved_at, used = time.monotonic(), others
-            if not self.taken_over and time.monotonic() < moved_at + STUCK_SECONDS:
+            if not self.taken_over and time.monotonic() < moved_at + self.patience:
                 self.beat(BUSY_CPU_SECONDS)
             parent.join(BEAT_SECONDS)
         os._exit(1)
@@ -176,15 +178,15 @@ def beat(cpu_seconds: float) -> None:
 
 
 @contextmanager
-def working() -> Iterator[None]:
+def working(patience: float = STUCK_SECONDS) -> Iterator[None]:
     """For a helper's job. A deadlock in it would otherwise leave the heart's thread beating."""
     if _heart:
-        _heart.working = True
+        _heart.patience = patience
     try:
         yield
     finally:
         if _heart:
-            _heart.working = False
+            _heart.patience = math.inf
 
 
 def _run(beats: Connection, target: Callable[..., None], *arguments: object) -> None:

@@ -24,7 +24,7 @@ def test_a_failed_or_killed_job_is_reported_and_the_next_one_runs():
 def deadlock_once(mark):
     if not mark.exists():
         mark.touch()
-        supervisor.STUCK_SECONDS = 0.5
+        supervisor._heart.patience /= 100  # endless, unless the worker has set it
         threading.Event().wait()
     return "done"
 

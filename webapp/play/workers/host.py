@@ -3,12 +3,10 @@
 import gc
 import itertools
 import logging
-import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
@@ -18,7 +16,7 @@ from numba.core import event
 from agent.policy.errors import ExecutorError
 from agent.policy.executor import NeuralExecutor, decide_together
 from game_server.live.clock import Clock
-from game_server.live.inference import HUNG_SECONDS, Inference, Quick
+from game_server.live.inference import Inference, Quick
 from game_server.live.measures import Measures
 from game_server.live.protocols import Executor
 from webapp.core import supervisor
@@ -29,6 +27,7 @@ from webapp.games.registry import DEFAULT_GAME, GAME_SPECS
 from webapp.play.setup import Setups
 from webapp.play.workers import protocol
 from webapp.play.workers.hosted_game import HostedGame
+from webapp.play.workers.opener import Opener
 from webapp.play.workers.protocol import WORKER
 from webapp.storage.models import Game
 
@@ -77,10 +76,11 @@ def serve(
     gc.freeze()  # a full collection would otherwise walk all of torch and Numba while games wait
     gc.enable()
     move_to_spare_cores(0)
+    # What no warm-up reached is compiled in some game's turn, which is slow but no hang.
+    allow_for_it = _OnCompile(partial(supervisor.beat, supervisor.BUSY_CPU_SECONDS))
+    event.register("numba:compile", allow_for_it)  # type: ignore[no-untyped-call]
     say(protocol.Ready())
-    host = Host(connection, settings, setups)
-    event.register("numba:compile", _OnCompile(host.allow_compiling))  # type: ignore[no-untyped-call]
-    host.run()
+    Host(connection, settings, setups).run()
 
 
 def _shared_layers(executor: Executor) -> Hashable | None:
@@ -108,8 +108,7 @@ class Host:
         self._lock = threading.Lock()
         self._games: dict[int, HostedGame] = {}
         self._opening: dict[int, list[protocol.Request]] = {}  # what came for each meanwhile
-        self._opener = ThreadPoolExecutor(1, "opener")  # a new checkpoint is slow to load
-        self._opener_hung_at = math.inf
+        self._opener = Opener()
         self._reports: deque[tuple[int, protocol.Report | protocol.Status]] = deque()
         self._heard_at = time.monotonic()
         self._stopping = self._unfit = False
@@ -123,14 +122,8 @@ class Host:
             self._heard_at = time.monotonic()
             for number, request in requests:
                 self._take(number, request)
-        self._opener.shutdown(wait=False, cancel_futures=True)
+        self._opener.stop()
         self._clock.stop()
-
-    def allow_compiling(self) -> None:
-        """What no warm-up reached is compiled when a game needs it, which is slow but no hang."""
-        supervisor.beat(supervisor.BUSY_CPU_SECONDS)
-        if self._opener_hung_at < math.inf:
-            self._opener_hung_at = time.monotonic() + supervisor.BUSY_CPU_SECONDS
 
     def _take(self, number: int, request: protocol.Request) -> None:
         with self._lock:
@@ -138,14 +131,13 @@ class Host:
                 self._stopping = True
             elif isinstance(request, protocol.Open):
                 self._opening[number] = []
-                self._opener.submit(self._open, number, request)
+                self._opener.submit(partial(self._open, number, request))
             elif number in self._opening:
                 self._opening[number].append(request)
             elif game := self._games.get(number):
                 self._clock.post(game.room, partial(game.act, request))
 
     def _open(self, number: int, request: protocol.Open) -> None:
-        self._opener_hung_at = time.monotonic() + HUNG_SECONDS
         try:
             row = Game(**request.row)
             setup = self._setups.prepare(row, request.study_hashes)
@@ -154,8 +146,6 @@ class Host:
             log.exception("Game %s cannot start", request.row["id"])
             self._tell(number, protocol.Broken())
             return
-        finally:
-            self._opener_hung_at = math.inf
         with self._lock:
             if number not in self._opening:  # it took so long that it was given up
                 return
@@ -174,7 +164,7 @@ class Host:
         supervisor.beat(BEAT_CPU_SECONDS)
         if self._inference.hangs():
             self._give_up("an executor hangs")
-        if self._opener_hung_at < time.monotonic():  # say, on a network drive that is gone
+        if self._opener.hangs():
             self._give_up("a game does not open")
             with self._lock:
                 waiting, self._opening = self._opening, {}

@@ -28,6 +28,7 @@ LOOK_SECONDS = 0.1
 LAUNCH_SECONDS = 2.0  # at least, between starts, so that a worker that keeps failing costs little
 FIRST_TRIES = 3  # after which a first worker that keeps dying is taken to be broken
 MANY_STAGES = 50  # of a start: there is one for each function that is compiled
+LOADING_WAIT_SECONDS = 600  # a plug-in's trial may have to sit out a dead service's timeouts
 STOP_SECONDS = 4.0
 
 Check = Callable[[], None]
@@ -246,5 +247,6 @@ def _serve(connection: Connection, settings: Settings, check: Check | None, urge
     gc.disable()  # until it is ready, or compiles: loading makes many objects and little garbage
     from webapp.play.workers import host  # brings in torch, which the web process does without
 
-    with nullcontext() if check else supervisor.working():  # a check may wait for another server
+    # A check may wait for another server.
+    with nullcontext() if check else supervisor.working(LOADING_WAIT_SECONDS):
         host.serve(connection, settings, check, urgent)
