@@ -8,6 +8,7 @@ import click
 
 from agent.training.options import (
     ENCODER,
+    LATITUDES,
     METHODS,
     TRAINING_COMMANDS,
     TrainingError,
@@ -54,7 +55,9 @@ def _kept(name: str, kind: click.ParamType[Any], text: str) -> Callable[[Any], A
     help="Also teach it your own wordings: a CSV file with the columns text and means.",
 )
 @_kept("games", click.IntRange(min=2), "Games of synthetic demonstration.")
+@_kept("latitude", click.Choice(LATITUDES), "How much they vary where a command is silent.")
 @_kept("samples", COUNT, "Samples that BC sees.")
+@_kept("hidden", click.FloatRange(0, 0.9), "The share of those with the command hidden.")
 @_kept("decisions", COUNT, "Decisions that PPO plays.")
 @_kept("beta", click.FloatRange(0, 1000), "Joint's weight on the BC loss.")
 @_kept("commands", click.Choice(TRAINING_COMMANDS), "RED's commander in training (Figure 3).")

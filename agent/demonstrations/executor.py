@@ -16,6 +16,7 @@ from agent.demonstrations.groups import (
     only,
     own_units,
 )
+from agent.demonstrations.habits import HABIT
 from agent.demonstrations.schedule import open_parts
 from agent.language.meaning import Place, Verb, Who
 from agent.policy.landmarks import Mask, hall_of, holder
@@ -32,45 +33,51 @@ def carry_out(observations: Records, plans: Records) -> Records:
 
     The script has no autopilot, so a part that hands over orders nothing.
     """
-    return demonstrate(observations, plans)[0]
+    return demonstrate(observations, plans, np.zeros(len(observations), HABIT))[0]
 
 
-def demonstrate(observations: Records, plans: Records) -> tuple[Records, NDArray[np.uint8]]:
+def demonstrate(
+    observations: Records, plans: Records, habits: Records
+) -> tuple[Records, NDArray[np.uint8]]:
     """The orders, and for each a bit for every part that was open."""
     orders, opened = new_orders(len(observations)), np.zeros(len(observations), np.uint8)
-    _demonstrate(observations, np.ascontiguousarray(plans), orders, opened)
+    _demonstrate(observations, np.ascontiguousarray(plans), habits, orders, opened)
     return orders, opened
 
 
 @compiled
 def _demonstrate(
-    observations: Records, plans: Records, orders: Records, opened: NDArray[np.uint8]
+    observations: Records,
+    plans: Records,
+    habits: Records,
+    orders: Records,
+    opened: NDArray[np.uint8],
 ) -> None:
     for row in range(len(observations)):
         opened[row] = open_parts(observations[row], plans[row])
-        _decide(observations[row], plans[row], int(opened[row]), orders[row])
+        _decide(observations[row], plans[row], int(opened[row]), orders[row], habits[row])
 
 
 @compiled
-def _decide(seen: Record, plan: Records, opened: int, order: Record) -> None:
+def _decide(seen: Record, plan: Records, opened: int, order: Record, habit: Record) -> None:
     for part in range(CHORES):
         order.part = part
-        if opened >> part & 1 and _follow(seen, plan, part, order):
+        if opened >> part & 1 and _follow(seen, plan, part, order, habit):
             return
     order.part = CHORES
     if opened >> CHORES:
-        _keep_house(seen, plan, order)
+        _keep_house(seen, plan, order, habit)
 
 
 @compiled
-def _follow(seen: Record, plan: Records, part: int, order: Record) -> bool:
+def _follow(seen: Record, plan: Records, part: int, order: Record, habit: Record) -> bool:
     clause = plan[part]
     if production.makes(clause):
-        return production.make(seen, order, clause)
+        return production.make(seen, order, clause, habit)
     if clause.verb == Verb.NO_MAKE:
-        return production.cancel(seen, order, clause) or _back_to_work(seen, order)
+        return production.cancel(seen, order, clause) or _back_to_work(seen, order, habit)
     if clause.verb == Verb.CANCEL:
-        return _call_off(seen, order) or _back_to_work(seen, order)
+        return _call_off(seen, order) or _back_to_work(seen, order, habit)
     if clause.verb == Verb.NO_ATTACK:
         return tactics.come_home(seen, order, _attackers(seen, clause, part))
     if clause.verb == Verb.HAND_OVER:
@@ -78,18 +85,18 @@ def _follow(seen: Record, plan: Records, part: int, order: Record) -> bool:
     if clause.verb == Verb.SCOUT and clause.place == Place.NOWHERE:
         found = hall_of(seen, Side.ENEMY.value) != NOTHING
         if found and seen.parts[part].given:
-            return _back_to_work(seen, order)
-    return _direct(seen, order, clause, members(seen, plan, part))
+            return _back_to_work(seen, order, habit)
+    return _direct(seen, order, clause, members(seen, plan, part), habit)
 
 
 @compiled
-def _direct(seen: Record, order: Record, clause: Record, group: Mask) -> bool:
+def _direct(seen: Record, order: Record, clause: Record, group: Mask, habit: Record) -> bool:
     if clause.verb == Verb.MINE:
-        return production.mine(seen, order, clause, group)
+        return production.mine(seen, order, clause, group, habit)
     if clause.verb == Verb.ATTACK:
-        return tactics.attack(seen, order, group, int(clause.what))
+        return tactics.attack(seen, order, group, int(clause.what), habit)
     if clause.verb == Verb.DEFEND:
-        return tactics.defend(seen, order, group)
+        return tactics.defend(seen, order, group, habit)
     if clause.verb == Verb.RETREAT:
         return tactics.come_home(seen, order, group)
     if clause.verb == Verb.STOP:
@@ -125,17 +132,17 @@ def _call_off(seen: Record, order: Record) -> bool:
 
 
 @compiled
-def _back_to_work(seen: Record, order: Record) -> bool:
+def _back_to_work(seen: Record, order: Record, habit: Record) -> bool:
     """The part's own peasants mine again once they stand idle."""
     idle = own_units(seen, only(Pe))
     for index in range(len(idle)):
         unit = seen.units[index]
         idle[index] &= holder(unit) == order.part and unit.order == OrderKind.IDLE
-    return production.send_to_mine(seen, order, idle, NOTHING)
+    return production.send_to_mine(seen, order, idle, NOTHING, habit)
 
 
 @compiled
-def _keep_house(seen: Record, plan: Records, order: Record) -> None:
+def _keep_house(seen: Record, plan: Records, order: Record, habit: Record) -> None:
     shared_out = False  # then ordering more units would break the count
     for part in range(CHORES):
         clause = plan[part]
@@ -151,5 +158,5 @@ def _keep_house(seen: Record, plan: Records, order: Record) -> None:
         idle[index] &= (
             not miners_counted or unit.fresh == THIS_COMMAND or unit.ordered == OrderKind.BUILD
         )
-    if not tactics.answer_attacks(seen, order, soldiers):
-        production.send_to_mine(seen, order, idle, NOTHING)
+    if not tactics.answer_attacks(seen, order, soldiers, habit):
+        production.send_to_mine(seen, order, idle, NOTHING, habit)

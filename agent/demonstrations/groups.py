@@ -20,7 +20,7 @@ from game_server.minirts.rules import (
 )
 from game_server.minirts.state import Record, Records
 
-_MODULES = ("groups", "places", "production", "tactics", "schedule", "executor")
+_MODULES = ("groups", "habits", "places", "production", "tactics", "schedule", "executor")
 compiled = Compiler(
     *landmarks.compiled.sources, *(Path(__file__).with_stem(module) for module in _MODULES)
 )

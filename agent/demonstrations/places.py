@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from agent.demonstrations.groups import compiled
+from agent.demonstrations.habits import liking
 from agent.language.meaning import Place
 from agent.policy.landmarks import (
     MIDDLE,
@@ -34,18 +35,31 @@ for _place in Place:
 EDGE = 13.5  # from the middle to a place at the side of the map
 SIDE_OF_BASE = 5
 EXPANSION_DISTANCE = 7
+MINE_CROWDING = 0.7  # cells of extra walk that one more miner at a mine is worth
 SPREAD = 4  # cells that a unit walks to spread out
 
 
 @compiled
-def best_mine(seen: Record, crowding: float, beyond: float, but: int) -> int:
-    """The mine nearest home and farther than `beyond`, with `crowding` cells added per miner."""
+def nearest_mine(seen: Record, beyond: float) -> int:
+    """The mine nearest home of those farther than `beyond`."""
+    best, best_gap = NOTHING, np.inf
+    for index in range(seen.unit_count):
+        gap = distance(position(seen.units[index]), home(seen))
+        if seen.units[index].side == Side.MINE and beyond < gap < best_gap:
+            best, best_gap = index, gap
+    return best
+
+
+@compiled
+def mine_to_work(seen: Record, habit: Record, but: int) -> int:
+    """One near home that has few miners."""
     best, best_cost = NOTHING, np.inf
     for index in range(seen.unit_count):
-        cost = distance(position(seen.units[index]), home(seen))
-        if seen.units[index].side == Side.MINE and cost > beyond and index != but:
+        mine = seen.units[index]
+        if mine.side == Side.MINE and index != but:
+            cost = distance(position(mine), home(seen)) + habit.mine_slack * liking(habit, mine.id)
             for other in range(seen.unit_count):
-                cost += crowding * (seen.units[other].target == index)
+                cost += MINE_CROWDING * (seen.units[other].target == index)
             if cost < best_cost:
                 best, best_cost = index, cost
     return best
@@ -74,7 +88,7 @@ def destination(seen: Record, place: int, start: Point) -> Point:
         )
     if place == Place.CENTRE:
         return MIDDLE, MIDDLE
-    mine = best_mine(seen, 0.0, 0.0, NOTHING)
+    mine = nearest_mine(seen, 0.0)
     if place == Place.MINE and mine != NOTHING:
         return position(seen.units[mine])
     x, y = home(seen)
@@ -107,13 +121,13 @@ def open_ground(seen: Record, group: Mask) -> Point:
 
 
 @compiled
-def building_site(seen: Record, what: int, clause: Record) -> Point:
+def building_site(seen: Record, what: int, clause: Record, habit: Record) -> Point:
     """A roomy cell on a ring round the clause's place, towards the middle of the map."""
     place = int(clause.place)
     anchor, radius = home(seen), 3.0
     east, south = HEADINGS[place, 0], HEADINGS[place, 1]
     expanding = what == UnitType.TOWN_HALL and place in (Place.NOWHERE.value, Place.MINE.value)
-    mine = best_mine(seen, 0.0, float(EXPANSION_DISTANCE) if expanding else 0.0, NOTHING)
+    mine = nearest_mine(seen, float(EXPANSION_DISTANCE) if expanding else 0.0)
     if place == Place.NEAR or place == Place.BETWEEN:
         anchor, radius = named_point(seen, clause), 2.0 * (place == Place.NEAR)
     elif (east and south) or place == Place.CENTRE:
@@ -124,6 +138,7 @@ def building_site(seen: Record, what: int, clause: Record) -> Point:
     elif mine != NOTHING and (expanding or place == Place.MINE):
         anchor, radius = position(seen.units[mine]), 2.0
 
+    slack = habit.site_slack * (place == Place.NOWHERE and not expanding)
     best, best_cost = anchor, np.inf
     for row in range(cell(anchor[1]) - 4, cell(anchor[1]) + 5):
         for column in range(cell(anchor[0]) - 4, cell(anchor[0]) + 5):
@@ -131,6 +146,7 @@ def building_site(seen: Record, what: int, clause: Record) -> Point:
                 site = (float(column), float(row))
                 cost = abs(distance(site, anchor) - radius) + 0.3 * distance(site, (MIDDLE, MIDDLE))
                 cost += 3 * max(0.0, 2 - gap_to_structure(seen, site))
+                cost += slack * liking(habit, row * MAP_SIZE + column)
                 if cost < best_cost:
                     best, best_cost = site, cost
     return best

@@ -12,7 +12,8 @@ from agent.demonstrations.groups import (
     only,
     own_units,
 )
-from agent.demonstrations.places import best_mine, building_site
+from agent.demonstrations.habits import liking
+from agent.demonstrations.places import building_site, mine_to_work
 from agent.language.meaning import Place, Verb
 from agent.policy.landmarks import Mask, hall_of, holder, manned_mine
 from agent.policy.part_features import count_products
@@ -31,7 +32,6 @@ from game_server.minirts.rules import (
 from game_server.minirts.state import Record
 from game_server.minirts.strategy import Ar, Cv, Dr, Sp, Sw
 
-MINE_CROWDING = 0.7  # cells of extra walk that one more miner at a mine is worth
 UNNAMED_SOLDIERS = (Sp, Sw, Cv, Ar, Dr)
 
 
@@ -99,6 +99,22 @@ def _some_soldier(seen: Record, but: int) -> int:
 
 
 @compiled
+def _favourite(seen: Record, part: int, but: int, habit: Record) -> int:
+    """Like `_some_soldier`, but the habit breaks ties. Each factory is as likely as the next."""
+    made = seen.parts[part].made
+    best, best_rank = NOTHING, -1.0
+    for soldier in UNNAMED_SOLDIERS:
+        factory = MADE_BY[soldier]
+        rank = 0.9 * liking(habit, factory) + 1e-6 * liking(habit, soldier)
+        rank += 4 * (made[factory] > 0) + 4 * (made[soldier] > 0)
+        if not habit.any_factory:
+            rank += _owns_or_builds(seen, factory) + bool(_free_makers(seen, soldier).any())
+        if soldier != but and rank > best_rank:
+            best, best_rank = soldier, rank
+    return best
+
+
+@compiled
 def _next_purchase(seen: Record, what: int) -> int:
     """The type itself, or its factory if that is missing."""
     return what if IS_BUILDING[what] or _owns_or_builds(seen, MADE_BY[what]) else int(MADE_BY[what])
@@ -112,8 +128,11 @@ def can_start(seen: Record, clause: Record, part: int) -> bool:
 
 
 @compiled
-def make(seen: Record, order: Record, clause: Record) -> bool:
+def make(seen: Record, order: Record, clause: Record, habit: Record) -> bool:
     what, left = wanted(seen, clause, int(order.part))
+    unnamed = clause.verb == Verb.TRAIN and clause.what == NOTHING
+    if habit.any_soldier and (unnamed or clause.verb == Verb.TRAIN_OTHER):
+        what = _favourite(seen, int(order.part), int(clause.what), habit)
     purchase = _next_purchase(seen, what)
     makers = _free_makers(seen, purchase)
     owned = 0
@@ -123,7 +142,7 @@ def make(seen: Record, order: Record, clause: Record) -> bool:
         return False
     order.what = purchase
     if IS_BUILDING[purchase]:
-        order.x, order.y = building_site(seen, purchase, clause)
+        order.x, order.y = building_site(seen, purchase, clause, habit)
         return issue(seen, order, OrderKind.BUILD.value, keep_best(seen, makers, 1, NOTHING))
     count = min(left, seen.gold // COST[what])
     return issue(seen, order, OrderKind.TRAIN.value, keep_best(seen, makers, count, NOTHING))
@@ -141,7 +160,7 @@ def cancel(seen: Record, order: Record, clause: Record) -> bool:
 
 
 @compiled
-def mine(seen: Record, order: Record, clause: Record, group: Mask) -> bool:
+def mine(seen: Record, order: Record, clause: Record, group: Mask, habit: Record) -> bool:
     """Those at work already are left there, unless they are counted off or sent elsewhere."""
     part, elsewhere = int(order.part), clause.place == Place.OTHER_MINE
     for index in range(len(group)):
@@ -155,12 +174,13 @@ def mine(seen: Record, order: Record, clause: Record, group: Mask) -> bool:
             if unit.order == OrderKind.GATHER and holder(unit) == part and group.any():
                 order.target = seen.units[unit.target].id
                 return issue(seen, order, OrderKind.GATHER.value, group)
-    return send_to_mine(seen, order, group, manned_mine(seen, part) if elsewhere else NOTHING)
+    but = manned_mine(seen, part) if elsewhere else NOTHING
+    return send_to_mine(seen, order, group, but, habit)
 
 
 @compiled
-def send_to_mine(seen: Record, order: Record, peasants: Mask, but: int) -> bool:
-    target = best_mine(seen, MINE_CROWDING, 0.0, but)
+def send_to_mine(seen: Record, order: Record, peasants: Mask, but: int, habit: Record) -> bool:
+    target = mine_to_work(seen, habit, but)
     if target == NOTHING or hall_of(seen, Side.OWN.value) == NOTHING or not peasants.any():
         return False
     order.target = seen.units[target].id

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from agent.demonstrations.commander import ScriptedCommander, owned_types
 from agent.demonstrations.dataset import FIRST_DECISIONS, KEPT_WAITS, LABEL
 from agent.demonstrations.executor import demonstrate
+from agent.demonstrations.habits import HABIT, Latitude
 from agent.demonstrations.writer import Writer
 from agent.language.grammar import phrase
 from agent.language.meaning import Clause, Meaning, Verb, When
@@ -41,8 +42,16 @@ LULL = 14  # decisions without an order, after which a branch may be dropped
 class Pair:
     """The scripted commander and executor, playing a batch of games."""
 
-    def __init__(self, state: Records, numbers: NDArray[np.int64], rng: Random) -> None:
-        self.games, self.rng = Games(state), rng
+    def __init__(
+        self,
+        state: Records,
+        numbers: NDArray[np.int64],
+        rng: Random,
+        latitude: Latitude | None = None,
+    ) -> None:
+        """Without `latitude`, the executor does each thing in one way."""
+        self.games, self.rng, self.latitude = Games(state), rng, latitude
+        self.habits = np.zeros(len(state), HABIT)
         unopposed = state["players"]["script"][:, 1] == Script.IDLE
         self.commanders = [ScriptedCommander(rng, lavish=lavish) for lavish in unopposed]
         self.plans = to_clauses([()] * len(state))
@@ -56,6 +65,8 @@ class Pair:
         """`said` grows by the meanings, and the labels point into it."""
         self.games.set_commands(np.isin(np.arange(len(self.games)), rows), True)
         self.plans[rows] = to_clauses(meanings)
+        if self.latitude:
+            self.habits[rows] = self.latitude.draw(len(rows))
         self.labels["command"][rows] = np.arange(len(rows)) + len(said)
         said.extend(meanings)
 
@@ -73,7 +84,7 @@ class Pair:
     def step(self) -> tuple[Records, Records]:
         """Play one decision. Returns the observations and labels worth keeping."""
         observations, labels = self.games.observe(), self.labels
-        orders, opened = demonstrate(observations, self.plans)
+        orders, opened = demonstrate(observations, self.plans, self.habits)
         thinned = (orders["kind"] == OrderKind.CONTINUE) & (opened == labels["open"])
         thinned &= observations["progress"]["decisions"] >= FIRST_DECISIONS
         labels["order"], labels["open"], labels["thinned"] = orders, opened, thinned
@@ -90,7 +101,7 @@ class Pair:
     ) -> Iterator[tuple[Records, Records]]:
         """Demonstrate several arbitrary commands from each of these games' present states."""
         rows = rows.repeat(BRANCHES)
-        fork = Pair(self.games.state.take(rows), self.labels["game"][rows], self.rng)
+        fork = Pair(self.games.state.take(rows), self.labels["game"][rows], self.rng, self.latitude)
         meanings = [_arbitrary(seen, self.rng) for seen in fork.games.observe()]
         fork.instruct(range(len(rows)), meanings, said)
         fork.patience[:] = [_length(meaning, self.rng) for meaning in meanings]
@@ -103,6 +114,7 @@ class Pair:
             if not going.all():
                 fork.games, fork.plans = Games(state.compress(going)), fork.plans[going]
                 fork.patience, fork.labels = fork.patience[going], fork.labels.compress(going)
+                fork.habits = fork.habits[going]
 
 
 def _arbitrary(seen: Record, rng: Random) -> Meaning:
@@ -132,16 +144,17 @@ def pair_win_rate(opponent: Player, games: int, seed: int) -> float:
     return float(pair.games.won.mean())
 
 
-def generate(writer: Writer, games: int, seed: int) -> Iterator[int]:
+def generate(writer: Writer, games: int, seed: int, latitude: str = "none") -> Iterator[int]:
     """Write the demonstrations, yielding each game's number once it is done."""
     rng, wording = Random(seed), Random(f"wording {seed}")
-    writer.details |= {"games": games, "seed": seed}
+    habits = Latitude(latitude, seed)
+    writer.details |= {"games": games, "seed": seed, "latitude": latitude}
     said: list[Meaning] = []
     for first in range(0, games, GAMES_AT_ONCE):
         numbers = np.arange(first, min(first + GAMES_AT_ONCE, games))
         players = [Player(rng.choice(SCRIPTS), rng.choice(SOLDIERS)) for _ in numbers]
         state = join([new_game(SEED_OFFSET + rng.getrandbits(40), p) for p in players])
-        pair = Pair(state, numbers, rng)
+        pair = Pair(state, numbers, rng, habits)
         for decision in range(MAX_DECISIONS):
             running = np.flatnonzero(~pair.games.ended)
             if not len(running):

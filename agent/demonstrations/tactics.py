@@ -6,6 +6,7 @@ An order goes to the whole group, and is given only when some member needs it.
 import numpy as np
 
 from agent.demonstrations.groups import AT_HOME, compiled, issue, keep_best, last_order
+from agent.demonstrations.habits import HALL, PEASANTS, liking
 from agent.demonstrations.places import destination, named_point, nearest_lead, open_ground
 from agent.language.meaning import Place, Verb
 from agent.policy.landmarks import Mask, Point, centre_of, distance, hall_of, home, leads, position
@@ -102,7 +103,9 @@ def come_home(seen: Record, order: Record, group: Mask) -> bool:
 
 
 @compiled
-def _urgency(seen: Record, group: Mask, index: int, what: int, reach: float, guard: bool) -> int:
+def _urgency(
+    seen: Record, group: Mask, index: int, what: int, reach: float, guard: bool, habit: Record
+) -> int:
     """Lower is sooner. With a finite `reach`, only mobile enemies that near a member count."""
     enemy = seen.units[index]
     gap = np.inf
@@ -117,6 +120,10 @@ def _urgency(seen: Record, group: Mask, index: int, what: int, reach: float, gua
             return NOT_A_TARGET
     fighter = IS_SOLDIER[enemy.type] or enemy.type == UnitType.GUARD_TOWER
     if what == NOTHING:
+        first = habit.prey == PEASANTS and enemy.type == UnitType.PEASANT
+        first |= habit.prey == HALL and enemy.type == UnitType.TOWN_HALL
+        if first and reach == np.inf:
+            return -1
         return 0 if fighter else 1 if IS_MOBILE[enemy.type] else 2
     if enemy.type == what:
         return 1 if what == UnitType.TOWN_HALL else 0
@@ -127,15 +134,16 @@ def _urgency(seen: Record, group: Mask, index: int, what: int, reach: float, gua
 
 @compiled
 def engage(
-    seen: Record, order: Record, group: Mask, what: int, reach: float, guard: bool
+    seen: Record, order: Record, group: Mask, what: int, reach: float, guard: bool, habit: Record
 ) -> tuple[bool, bool]:
     """Attack the nearest most urgent target. Returns (there is one, an order was needed)."""
     urgency = np.full(seen.unit_count + 1, NOT_A_TARGET)  # the last entry is for no target
     centre = centre_of(seen, group)
     target, best_cost = NOTHING, np.inf
     for index in range(seen.unit_count):
-        urgency[index] = _urgency(seen, group, index, what, reach, guard)
+        urgency[index] = _urgency(seen, group, index, what, reach, guard, habit)
         cost = 100 * urgency[index] + distance(centre, position(seen.units[index]))
+        cost += habit.target_slack * liking(habit, seen.units[index].id)
         if urgency[index] != NOT_A_TARGET and cost < best_cost:
             target, best_cost = index, cost
     if target == NOTHING:
@@ -151,17 +159,17 @@ def engage(
 
 
 @compiled
-def attack(seen: Record, order: Record, group: Mask, what: int) -> bool:
-    found, ordered = engage(seen, order, group, what, np.inf, False)
+def attack(seen: Record, order: Record, group: Mask, what: int, habit: Record) -> bool:
+    found, ordered = engage(seen, order, group, what, np.inf, False, habit)
     return ordered if found else seek(seen, order, group)
 
 
 @compiled
-def defend(seen: Record, order: Record, group: Mask) -> bool:
-    found, ordered = engage(seen, order, group, NOTHING, NEARBY, True)
+def defend(seen: Record, order: Record, group: Mask, habit: Record) -> bool:
+    found, ordered = engage(seen, order, group, NOTHING, NEARBY, True, habit)
     return ordered if found else come_home(seen, order, group)
 
 
 @compiled
-def answer_attacks(seen: Record, order: Record, soldiers: Mask) -> bool:
-    return engage(seen, order, soldiers, NOTHING, IN_THE_WAY, False)[1]
+def answer_attacks(seen: Record, order: Record, soldiers: Mask, habit: Record) -> bool:
+    return engage(seen, order, soldiers, NOTHING, IN_THE_WAY, False, habit)[1]

@@ -12,6 +12,7 @@ PPO_METHODS = ("rl", "joint", "red", "irl")
 METHODS = ("bc", *PPO_METHODS)
 ENCODER = "encoder"  # in place of a method: only the reading of a checkpoint is taught
 TRAINING_COMMANDS = ("na", "random", "proxy")
+LATITUDES = ("none", "some", "wide")
 
 
 class TrainingError(ValueError):
@@ -25,7 +26,9 @@ class TrainingOptions:
     phrasings: int = 3_000_000
     phrasings_file: str = ""
     games: int = 12_000
+    latitude: str = "none"  # of the synthetic demonstrations
     samples: int = 20_000_000
+    hidden: float = 0.1  # share of each BC batch that has its command hidden
     decisions: int = 20_000_000
     beta: float = 1.0
     commands: str = "na"  # under which RED's PPO phase plays
@@ -37,7 +40,7 @@ class TrainingOptions:
 
     def flags(self, method: str) -> str:
         """The options that bear on a method, without the paths of the machine that ran it."""
-        sizes = () if method == ENCODER else ("phrasings", "games", "samples")
+        sizes = () if method == ENCODER else ("phrasings", "games", "latitude", "samples", "hidden")
         names = ["seed", *sizes, *_OWN_OPTIONS.get(method, ())]
         flags = [f"--{name.replace('_', '-')} {getattr(self, name)}" for name in names]
         if self.init:
@@ -66,9 +69,10 @@ def _begun(*stages: str) -> tuple[str, ...]:
 _USED_BY = {
     **dict.fromkeys(("seed", "phrasings", "init"), _begun("reader", "wordings", ENCODER, "bc")),
     "phrasings_file": _begun("wordings", ENCODER, "bc"),
-    "games": ("demonstrations/demonstrations.json",),
+    **dict.fromkeys(("games", "latitude"), ("demonstrations/demonstrations.json",)),
     "processes": tuple(f"{stage}.state" for stage in ("reader", "gate", "commanders", *METHODS)),
     "samples": _begun("gate", "bc"),
+    "hidden": _begun("bc"),
     **dict.fromkeys(("demos", "synthetic_share"), _begun("commanders", "gate", "bc")),
     "decisions": _begun(*PPO_METHODS),
     "beta": _begun("joint"),

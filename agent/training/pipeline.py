@@ -121,7 +121,9 @@ class Stages:
             runs.append(train_gate(executor.gate, planned[-1], folder, options.seed, samples))
         demos = DemoSampler(self.sources.sets, executor.reader, self.sources.shares)
         self._learn_commanders()
-        cloning = train_bc(executor.network, demos, folder, options.seed, options.samples)
+        cloning = train_bc(
+            executor.network, demos, folder, options.seed, options.samples, options.hidden
+        )
         earlier = {run.name: _cost(run) for run in runs} | {"demonstrations": self.sources.cost()}
         self._save(executor, demos, earlier, cloning, *runs)
 

@@ -58,7 +58,7 @@ def synthetic(folder: Path, options: TrainingOptions) -> Demonstrations:
         if first and not (folder / MANIFEST).exists():
             started = time.process_time()
             with write_demonstrations(folder, Source.SYNTHETIC, replace=True) as writer:
-                done = generate(writer, options.games, options.seed)
+                done = generate(writer, options.games, options.seed, options.latitude)
                 for _ in track(done, "demonstrations", options.games, console=Console(stderr=True)):
                     pass
                 writer.details["cpu_seconds"] = round(time.process_time() - started)
