@@ -1,13 +1,13 @@
-"""The scripted executor's latitude: how it settles what a command leaves unsaid.
+"""A habit: how the scripted executor settles what a command leaves unsaid.
 
-A habit is drawn for each command, whatever the state. All zero is the one fixed way of the
+One is drawn for each command, whatever the state. All zero is the one fixed way of the
 tutorial and of the obedience trials.
 """
 
 import numpy as np
 
 from agent.demonstrations.groups import compiled
-from game_server.minirts.state import Record, Records, record
+from game_server.minirts.state import Record, record
 
 HABIT = record(
     seed="u4",
@@ -20,23 +20,6 @@ HABIT = record(
     any_factory="?",  # and the factories that stood before the command do not count
 )
 FIGHTERS, PEASANTS, HALL = range(3)
-SLACKS = {"some": (6, 3, 4), "wide": (30, 8, 8)}
-
-
-class Latitude:
-    """A source of habits. The level is "none", "some" or "wide"."""
-
-    def __init__(self, level: str, seed: int) -> None:
-        self.level, self._rng = level, np.random.default_rng(seed % 2**64)
-
-    def draw(self, count: int) -> Records:
-        habits = np.zeros(count, HABIT)
-        if self.level != "none":
-            habits["seed"], habits["any_soldier"] = self._rng.integers(2**32, size=count), True
-            habits["target_slack"], habits["mine_slack"], habits["site_slack"] = SLACKS[self.level]
-        if self.level == "wide":
-            habits["prey"], habits["any_factory"] = self._rng.integers(3, size=count), True
-        return habits
 
 
 @compiled

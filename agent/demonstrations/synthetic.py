@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from agent.demonstrations.commander import ScriptedCommander, owned_types
 from agent.demonstrations.dataset import FIRST_DECISIONS, KEPT_WAITS, LABEL
 from agent.demonstrations.executor import demonstrate
-from agent.demonstrations.habits import HABIT, Latitude
+from agent.demonstrations.habits import HABIT
+from agent.demonstrations.latitude import Latitude
 from agent.demonstrations.writer import Writer
 from agent.language.grammar import phrase
 from agent.language.meaning import Clause, Meaning, Verb, When
