@@ -136,16 +136,16 @@ def _length(meaning: Meaning, rng: Random) -> int:
     return min(rng.choices((2, 5, 12, 40), (5, 3, 2, 1.5))[0] * len(meaning), 40)
 
 
-def pair_win_rate(opponent: Player, games: int, seed: int) -> float:
+def pair_win_rate(opponent: Player, games: int, seed: int, latitude: str) -> float:
     state = join([new_game(seed + number, opponent) for number in range(games)])
-    pair = Pair(state, np.arange(games), Random(seed))
+    pair = Pair(state, np.arange(games), Random(seed), Latitude(latitude, seed))
     while not pair.games.ended.all():
         pair.listen([])
         pair.step()
     return float(pair.games.won.mean())
 
 
-def generate(writer: Writer, games: int, seed: int, latitude: str = "none") -> Iterator[int]:
+def generate(writer: Writer, games: int, seed: int, latitude: str) -> Iterator[int]:
     """Write the demonstrations, yielding each game's number once it is done."""
     rng, wording = Random(seed), Random(f"wording {seed}")
     habits = Latitude(latitude, seed)

@@ -26,7 +26,7 @@ class TrainingOptions:
     phrasings: int = 3_000_000
     phrasings_file: str = ""
     games: int = 12_000
-    latitude: str = "none"  # of the synthetic demonstrations
+    latitude: str = "rare"  # of the synthetic demonstrations
     samples: int = 20_000_000
     hidden: float = 0.1  # share of each BC batch that has its command hidden
     decisions: int = 20_000_000

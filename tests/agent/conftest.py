@@ -4,6 +4,7 @@ import torch
 from agent.demonstrations.dataset import Demonstrations, Source
 from agent.demonstrations.synthetic import generate
 from agent.demonstrations.writer import write_demonstrations
+from agent.training.options import TrainingOptions
 
 torch.set_num_threads(1)
 
@@ -12,7 +13,7 @@ torch.set_num_threads(1)
 def demonstrations_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demonstrations")
     with write_demonstrations(folder, Source.SYNTHETIC) as writer:
-        list(generate(writer, 4, seed=0))
+        list(generate(writer, 4, seed=0, latitude=TrainingOptions.latitude))
     return folder
 
 

@@ -6,18 +6,20 @@ import pytest
 from agent.demonstrations.dataset import Demonstrations, DemonstrationsError, Source
 from agent.demonstrations.synthetic import generate, pair_win_rate
 from agent.demonstrations.writer import write_demonstrations
+from agent.training.options import TrainingOptions
 from game_server.minirts.players import parse_player
 from game_server.minirts.state import raw
 from tests.agent.demonstrations.learning import log_likelihoods
 
 
 def test_the_scripted_pair_is_about_as_good_as_the_papers_people():
-    assert 0.40 <= pair_win_rate(parse_player("simple:random"), 300, seed=0) <= 0.55
+    simple = parse_player("simple:random")
+    assert 0.40 <= pair_win_rate(simple, 300, seed=0, latitude=TrainingOptions.latitude) <= 0.55
 
 
 def test_a_seed_gives_the_same_demonstrations_again(demonstrations, tmp_path):
     with write_demonstrations(tmp_path, Source.SYNTHETIC) as writer:
-        list(generate(writer, 4, seed=0))
+        list(generate(writer, 4, seed=0, latitude=TrainingOptions.latitude))
     assert Demonstrations.read(tmp_path).sha256 == demonstrations.sha256
 
 
