@@ -4,6 +4,7 @@ It is PPO under commands. Each decision is checked against what its command mean
 holds the policy near the demonstrations.
 """
 
+from collections.abc import Callable
 from functools import partial
 from random import Random
 
@@ -44,6 +45,12 @@ class _Demonstrator:
         return instruction.meaning
 
 
+_SPEAKERS: dict[str, Callable[[Random], Speaker]] = {
+    "novice": Novice,
+    "demonstrations": _Demonstrator,
+}
+
+
 class VerifiedGames(RolloutCollector):
     """The policy gets each command's true meaning, so no misreading is held against it."""
 
@@ -76,7 +83,7 @@ class VerifiedGames(RolloutCollector):
         self._vectors[rows] = 0
         for row in rows:
             name = rng.choice(list(COMMANDERS), p=list(COMMANDERS.values()))
-            speaker = {"novice": Novice, "demonstrations": _Demonstrator}.get(name)
+            speaker = _SPEAKERS.get(name)
             self._speakers[row] = speaker(Random(int(rng.integers(2**63)))) if speaker else None
 
 
