@@ -39,12 +39,17 @@ def test_what_is_unsaid_varies_and_what_is_said_does_not(level):
     for factory in FACTORIES:
         assert np.mean(soldiers["what"] == factory) == pytest.approx(1 / 4, abs=0.08)
     assert len(sites(soldiers)) > 5
-    assert len(set(openings(Clause(Verb.MINE, who=Who.ALL), level)["target"])) > 1
 
     assert set(openings(Clause(Verb.TRAIN, UnitType.CAVALRY), level)["what"]) == {UnitType.STABLE}
     assert (
         len(sites(openings(Clause(Verb.BUILD, UnitType.STABLE, 1, place=Place.MINE), level))) == 1
     )
+
+
+@pytest.mark.parametrize(("level", "mines"), [("none", 1), ("some", 1), ("wide", 2)])
+def test_a_mine_is_chosen_only_within_the_slack(level, mines):
+    """The other two mines in sight are 5.3 and 9.2 cells farther than the nearest."""
+    assert len(set(openings(Clause(Verb.MINE, who=Who.ALL), level)["target"])) == mines
 
 
 def test_the_widest_demonstrations_still_obey_and_can_be_learned(tmp_path):
