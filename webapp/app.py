@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask
+from flask_compress import Compress
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from webapp.admin.register import init_admin
@@ -29,7 +30,10 @@ def create_app(settings: Settings, check: Callable[[], None] | None = None) -> F
         SESSION_COOKIE_PATH=settings.cookie_path,
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=settings.secure,
+        # Not pages: a compressed one's length can give away its form token.
+        COMPRESS_MIMETYPES=["text/css", "text/javascript"],
     )
+    Compress(app)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.extensions["settings"] = settings
     app.extensions["database"] = open_data_folder(settings)

@@ -9,6 +9,8 @@ FITS = """() => {
   const { scrollWidth, scrollHeight } = document.documentElement;
   return [scrollWidth <= innerWidth, scrollHeight <= innerHeight];
 }"""
+LOADED = """() => [...performance.getEntriesByType("navigation"),
+  ...performance.getEntriesByType("resource")].reduce((sum, e) => sum + e.transferSize, 0)"""
 
 
 def open_tutorial(page, server):
@@ -96,14 +98,26 @@ def test_an_admin_spectates_a_running_game_with_the_fog_lifted(new_page, server)
 
 def test_a_first_visit_loads_under_300_kb(page, server):
     """The page-weight benchmark: `pytest -s` prints the figure."""
-    loaded = """() => [...performance.getEntriesByType("navigation"),
-      ...performance.getEntriesByType("resource")].reduce((sum, e) => sum + e.transferSize, 0)"""
     page.goto(server.url, wait_until="networkidle")
-    front = page.evaluate(loaded)
+    front = page.evaluate(LOADED)
     player = Player(page, server)
     player.press("Start game")
     player.expect_status("Ready")
     page.wait_for_load_state("networkidle")
-    game = page.evaluate(loaded)
+    game = page.evaluate(LOADED)
     print(f"\nFront page {front / 1000:.0f} kB, then the game {game / 1000:.0f} kB")
     assert 50_000 < front + game < 300_000
+
+
+def test_a_spanish_study_loads_under_300_kb_too(page, server, researcher):
+    """Each of its pages carries the catalogue."""
+    slug = researcher.new_study(language="es", pace="step")
+    page.goto(f"{server.url}/s/{slug}", wait_until="networkidle")
+    consent = page.evaluate(LOADED)
+    page.get_by_role("checkbox").check()
+    page.get_by_role("button", name="Empezar el estudio").click()
+    expect(page.locator('[data-part="resign"]')).to_be_enabled()
+    page.wait_for_load_state("networkidle")
+    game = page.evaluate(LOADED)
+    print(f"\nSpanish consent page {consent / 1000:.0f} kB, then the game {game / 1000:.0f} kB")
+    assert 50_000 < consent + game < 300_000
