@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from agent.cli.options import games_option, open_executor, seed_option
+from agent.policy.registry import SHIPPED
 
 NAMES = ("table1", "table2", "table3", "figure2", "figure4")
 QUICK_GAMES = 60
@@ -29,11 +30,11 @@ def command(
 ) -> None:
     """Write the RED paper's tables and figures, or those named. A stopped run goes on."""
     from agent.evaluation.paper.cells import Cells
-    from agent.evaluation.paper.exhibits import COLUMNS, EXHIBITS
+    from agent.evaluation.paper.exhibits import EXHIBITS
 
     executors = {
         name: open_executor(str(weights / f"{name}.safetensors") if weights else name)
-        for name in (*COLUMNS, "bc")
+        for name in SHIPPED
     }
     report = partial(click.echo, err=True)
     cells = Cells(executors, QUICK_GAMES if quick else games, seed, out / "cells", report)

@@ -59,7 +59,7 @@ def _kept(name: str, kind: click.ParamType[Any], text: str) -> Callable[[Any], A
 @_kept("samples", COUNT, "Samples that BC sees.")
 @_kept("hidden", click.FloatRange(0, 0.9), "The share of those with the command hidden.")
 @_kept("decisions", COUNT, "Decisions that PPO plays.")
-@_kept("beta", click.FloatRange(0, 1000), "Joint's and VOW's weight on the BC loss.")
+@_kept("beta", click.FloatRange(0, 1000), "Joint's weight on the BC loss.")
 @_kept("commands", click.Choice(TRAINING_COMMANDS), "RED's commander in training (Figure 3).")
 @_kept("own-wins", click.FloatRange(0, 16), "RED's own wins in each BC batch (Table 4).")
 @_kept("demos-kept", click.FloatRange(0, 1, min_open=True), "RED's demonstrations, likewise.")

@@ -60,19 +60,13 @@ def _demonstrate(
 
 @compiled
 def _decide(seen: Record, plan: Records, opened: int, order: Record, habit: Record) -> None:
-    for part in range(CHORES + 1):
+    for part in range(CHORES):
         order.part = part
-        if opened >> part & 1 and decide_for(seen, plan, part, order, habit):
+        if opened >> part & 1 and _follow(seen, plan, part, order, habit):
             return
-
-
-@compiled
-def decide_for(seen: Record, plan: Records, part: int, order: Record, habit: Record) -> bool:
-    """True if this part, or CHORES, fills the order."""
-    order.part = part
-    if part == CHORES:
-        return _keep_house(seen, plan, order, habit)
-    return _follow(seen, plan, part, order, habit)
+    order.part = CHORES
+    if opened >> CHORES:
+        _keep_house(seen, plan, order, habit)
 
 
 @compiled
@@ -148,35 +142,21 @@ def _back_to_work(seen: Record, order: Record, habit: Record) -> bool:
 
 
 @compiled
-def _is_shared_out(plan: Records) -> bool:
-    """Whether the plan counts units off, so that ordering more would break the count."""
-    shared_out = False
+def _keep_house(seen: Record, plan: Records, order: Record, habit: Record) -> None:
+    shared_out = False  # then ordering more units would break the count
     for part in range(CHORES):
         clause = plan[part]
         shared_out |= clause.verb != NOTHING and (clause.who == Who.COUNT or clause.who == Who.HALF)
-    return shared_out
-
-
-@compiled
-def free_soldiers(seen: Record, plan: Records) -> Mask:
-    """Those that may answer an attack unasked."""
-    truce = _is_shared_out(plan) or has_verb(plan, Verb.NO_ATTACK.value)
-    soldiers = own_units(seen, IS_SOLDIER)
-    for index in range(seen.unit_count):
-        soldiers[index] &= holder(seen.units[index]) == NOTHING and not truce
-    return soldiers
-
-
-@compiled
-def _keep_house(seen: Record, plan: Records, order: Record, habit: Record) -> bool:
-    if tactics.answer_attacks(seen, order, free_soldiers(seen, plan), habit):
-        return True
-    miners_counted = _is_shared_out(plan) and has_verb(plan, Verb.MINE.value)
-    idle = own_units(seen, only(Pe))
+    truce = shared_out or has_verb(plan, Verb.NO_ATTACK.value)
+    miners_counted = shared_out and has_verb(plan, Verb.MINE.value)
+    soldiers, idle = own_units(seen, IS_SOLDIER), own_units(seen, only(Pe))
     for index in range(seen.unit_count):
         unit = seen.units[index]
-        idle[index] &= holder(unit) == NOTHING and unit.order == OrderKind.IDLE
+        free = holder(unit) == NOTHING
+        soldiers[index] &= free and not truce
+        idle[index] &= free and unit.order == OrderKind.IDLE
         idle[index] &= (
             not miners_counted or unit.fresh == THIS_COMMAND or unit.ordered == OrderKind.BUILD
         )
-    return production.send_to_mine(seen, order, idle, NOTHING, habit)
+    if not tactics.answer_attacks(seen, order, soldiers, habit):
+        production.send_to_mine(seen, order, idle, NOTHING, habit)

@@ -41,15 +41,7 @@ def makes(clause: Record) -> bool:
 
 
 @compiled
-def is_unnamed(clause: Record) -> bool:
-    """Whether it leaves the type of soldier open."""
-    return bool(
-        clause.verb == Verb.TRAIN_OTHER or (clause.verb == Verb.TRAIN and clause.what == NOTHING)
-    )
-
-
-@compiled
-def owns_or_builds(seen: Record, building: int) -> bool:
+def _owns_or_builds(seen: Record, building: int) -> bool:
     for index in range(seen.unit_count):
         unit = seen.units[index]
         if unit.side == Side.OWN and building in (unit.type, unit.making):
@@ -66,7 +58,7 @@ def _free_makers(seen: Record, what: int) -> Mask:
 
 
 @compiled
-def counted_types(seen: Record, clause: Record) -> NDArray[np.bool_]:
+def _counted_types(seen: Record, clause: Record) -> NDArray[np.bool_]:
     what = seen.last_made if clause.verb == Verb.AGAIN else clause.what
     if what == NOTHING:
         return IS_SOLDIER.copy()
@@ -79,7 +71,7 @@ def counted_types(seen: Record, clause: Record) -> NDArray[np.bool_]:
 @compiled
 def tally(seen: Record, clause: Record, part: int) -> tuple[int, int, int, int]:
     """Of what a clause asks for: ordered by its part, of those unfinished, owned, and coming."""
-    return count_products(seen, counted_types(seen, clause), part)
+    return count_products(seen, _counted_types(seen, clause), part)
 
 
 @compiled
@@ -100,7 +92,7 @@ def _some_soldier(seen: Record, but: int) -> int:
     """One whose factory is free, or else at least there."""
     best, best_rank = (Sw if but == Sp else Sp), 0
     for soldier in UNNAMED_SOLDIERS:
-        rank = owns_or_builds(seen, MADE_BY[soldier]) + bool(_free_makers(seen, soldier).any())
+        rank = _owns_or_builds(seen, MADE_BY[soldier]) + bool(_free_makers(seen, soldier).any())
         if soldier != but and rank > best_rank:
             best, best_rank = soldier, rank
     return best
@@ -116,7 +108,7 @@ def _favourite(seen: Record, part: int, but: int, habit: Record) -> int:
         rank = 0.9 * liking(habit, factory) + 1e-6 * liking(habit, soldier)
         rank += 4 * (made[factory] > 0) + 4 * (made[soldier] > 0)
         if not habit.any_factory:
-            rank += owns_or_builds(seen, factory) + bool(_free_makers(seen, soldier).any())
+            rank += _owns_or_builds(seen, factory) + bool(_free_makers(seen, soldier).any())
         if soldier != but and rank > best_rank:
             best, best_rank = soldier, rank
     return best
@@ -125,20 +117,21 @@ def _favourite(seen: Record, part: int, but: int, habit: Record) -> int:
 @compiled
 def _next_purchase(seen: Record, what: int) -> int:
     """The type itself, or its factory if that is missing."""
-    return what if IS_BUILDING[what] or owns_or_builds(seen, MADE_BY[what]) else int(MADE_BY[what])
+    return what if IS_BUILDING[what] or _owns_or_builds(seen, MADE_BY[what]) else int(MADE_BY[what])
 
 
 @compiled
 def can_start(seen: Record, clause: Record, part: int) -> bool:
     """Whether a clause that still wants something has no busy maker to wait for."""
     what = wanted(seen, clause, part)[0]
-    return bool(_free_makers(seen, what).any() or not owns_or_builds(seen, MADE_BY[what]))
+    return bool(_free_makers(seen, what).any() or not _owns_or_builds(seen, MADE_BY[what]))
 
 
 @compiled
 def make(seen: Record, order: Record, clause: Record, habit: Record) -> bool:
     what, left = wanted(seen, clause, int(order.part))
-    if habit.any_soldier and is_unnamed(clause):
+    unnamed = clause.verb == Verb.TRAIN and clause.what == NOTHING
+    if habit.any_soldier and (unnamed or clause.verb == Verb.TRAIN_OTHER):
         what = _favourite(seen, int(order.part), int(clause.what), habit)
     purchase = _next_purchase(seen, what)
     makers = _free_makers(seen, purchase)

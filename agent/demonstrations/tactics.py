@@ -103,7 +103,7 @@ def come_home(seen: Record, order: Record, group: Mask) -> bool:
 
 
 @compiled
-def urgency_of(
+def _urgency(
     seen: Record, group: Mask, index: int, what: int, reach: float, guard: bool, habit: Record
 ) -> int:
     """Lower is sooner. With a finite `reach`, only mobile enemies that near a member count."""
@@ -141,7 +141,7 @@ def engage(
     centre = centre_of(seen, group)
     target, best_cost = NOTHING, np.inf
     for index in range(seen.unit_count):
-        urgency[index] = urgency_of(seen, group, index, what, reach, guard, habit)
+        urgency[index] = _urgency(seen, group, index, what, reach, guard, habit)
         cost = 100 * urgency[index] + distance(centre, position(seen.units[index]))
         cost += habit.target_slack * liking(habit, seen.units[index].id)
         if urgency[index] != NOT_A_TARGET and cost < best_cost:

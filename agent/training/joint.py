@@ -10,10 +10,9 @@ from agent.training.demo_sampler import nll
 from agent.training.ppo import PPO
 
 
-def bc_loss(ppo: PPO, rng: np.random.Generator, beta: float) -> Tensor:
-    return beta * nll(ppo.network, ppo.demos.sample(rng, BATCH))
-
-
 def train_joint(ppo: PPO, decisions: int, beta: float) -> None:
+    def bc_penalty(rng: np.random.Generator) -> Tensor:
+        return beta * nll(ppo.network, ppo.demos.sample(rng, BATCH))
+
     for rng in ppo.iterations(decisions):
-        ppo.improve(ppo.play(rng), rng, partial(bc_loss, ppo, rng, beta))
+        ppo.improve(ppo.play(rng), rng, partial(bc_penalty, rng))

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-PPO_METHODS = ("rl", "joint", "red", "irl", "vow")
+PPO_METHODS = ("rl", "joint", "red", "irl")
 METHODS = ("bc", *PPO_METHODS)
 ENCODER = "encoder"  # in place of a method: only the reading of a checkpoint is taught
 TRAINING_COMMANDS = ("na", "random", "proxy")
@@ -58,7 +58,6 @@ _OWN_OPTIONS = {
     "joint": ("decisions", "beta"),
     "red": ("decisions", "commands", "own_wins", "demos_kept"),
     "irl": ("decisions",),
-    "vow": ("decisions", "beta"),
 }
 
 
@@ -76,7 +75,7 @@ _USED_BY = {
     "hidden": _begun("bc"),
     **dict.fromkeys(("demos", "synthetic_share"), _begun("commanders", "gate", "bc")),
     "decisions": _begun(*PPO_METHODS),
-    "beta": _begun("joint", "vow"),
+    "beta": _begun("joint"),
     **dict.fromkeys(("commands", "own_wins", "demos_kept"), _begun("red")),
 }
 

@@ -35,7 +35,6 @@ from agent.training.rl import train_rl
 from agent.training.rollouts import CommanderFactory, RolloutCollector
 from agent.training.run import Run
 from agent.training.sources import Sources, open_sources, own_demonstrations
-from agent.training.vow import VerifiedGames, train_vow
 from game_server.minirts.state import join
 
 GATE_SHARE = 0.3  # decisions that the part gate sees, for each sample of BC
@@ -154,11 +153,7 @@ class Stages:
         if method == "irl" and new_commander:
             new_commander = in_half_the_games(new_commander)
         states = join([each.states for each in self.sources.sets])
-        collector = (
-            VerifiedGames(executor, settings.games, states)
-            if method == "vow"
-            else RolloutCollector(executor, settings.games, states, new_commander)
-        )
+        collector = RolloutCollector(executor, settings.games, states, new_commander)
         own = {"discriminator": Discriminator()} if method == "irl" else {}
         ppo = PPO(collector, demos, settings, self.folder, method, options.seed, **own)
         if method == "rl":
@@ -167,8 +162,6 @@ class Stages:
             train_joint(ppo, options.decisions, options.beta)
         elif method == "irl":
             train_irl(ppo, own["discriminator"], options.decisions)
-        elif isinstance(collector, VerifiedGames):
-            train_vow(ppo, collector, options.decisions, options.beta)
         else:
             train_red(ppo, options.decisions, options.own_wins, options.demos_kept)
         self._save(executor, demos, training_record(self.path("bc"))["stages"], ppo.run)

@@ -14,7 +14,6 @@ from agent.policy.actions import to_orders
 from agent.policy.distribution import Decisions, Decoding, choose
 from agent.policy.executor import NeuralExecutor
 from agent.policy.gate import acting_rows
-from agent.policy.parts import Vectors
 from agent.training.critic import describe, lead
 from agent.training.demo_sampler import Examples
 from game_server.minirts.batch import Games, new_game
@@ -71,7 +70,9 @@ class RolloutCollector:
         played, log_probs, action_log_probs, ended, won = [], [], [], [], []
         states, leads = [describe(games.state)], [lead(games.state)]
         for _ in range(decisions):
-            examples, made = self._decide(self._listen(commander))
+            if commander:
+                self.texts = list(instruct(games, commander, range(len(games)), self.texts))
+            examples, made = self._decide()
             played.append(examples)
             log_probs.append(made.log_prob)
             action_log_probs.append(made.action_log_prob)
@@ -96,24 +97,15 @@ class RolloutCollector:
             np.stack(won),
         )
 
-    def _listen(self, commander: Commander | None) -> Vectors:
-        """What the policy is told of each game's command."""
-        if commander:
-            self.texts = list(instruct(self.games, commander, range(len(self.games)), self.texts))
-        return self.executor.reader.embed(self.texts).numpy(force=True)
-
-    def _give(self, seen: Records, orders: Records) -> None:
-        self.games.give(orders)
-
     @torch.no_grad()
-    def _decide(self, vectors: Vectors) -> tuple[Examples, Decisions]:
+    def _decide(self) -> tuple[Examples, Decisions]:
         """Give an order in each game. Of a command's open parts, the one that acts is learned."""
-        seen = self.games.observe()
-        rows = self.executor.gate.open_parts(seen, vectors)
+        seen, vectors = self.games.observe(), self.executor.reader.embed(self.texts)
+        rows = self.executor.gate.open_parts(seen, vectors.numpy(force=True))
         made = choose(self.network, seen.take(rows.games), rows.contexts, Decoding.SAMPLE)
         acting = acting_rows(rows, made.choices)
         choices = made.choices.take(acting)
-        self._give(seen, to_orders(seen, choices, rows.parts[acting]))
+        self.games.give(to_orders(seen, choices, rows.parts[acting]))
         kept = Decisions(choices, *(values[acting] for values in made[1:]))
         return Examples(seen, rows.contexts[acting], choices), kept
 

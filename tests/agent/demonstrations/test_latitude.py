@@ -6,9 +6,12 @@ from agent.demonstrations.executor import demonstrate
 from agent.demonstrations.latitude import Latitude
 from agent.demonstrations.synthetic import generate
 from agent.demonstrations.writer import write_demonstrations
+from agent.evaluation.obedience.families import PLAIN
+from agent.evaluation.obedience.plans.kinds import PLANS
+from agent.evaluation.obedience.plans.verdict import NOT_DONE
+from agent.evaluation.obedience.trials import TrialSet, play
 from agent.language.meaning import Clause, Place, Verb, Who
 from agent.policy.parts import to_clauses
-from agent.training.verifier import disobeyed
 from game_server.minirts.game import MiniRTS
 from game_server.minirts.rules import FACTORIES, UnitType
 from tests.agent.demonstrations.learning import log_likelihoods
@@ -52,10 +55,21 @@ def test_a_mine_is_chosen_only_within_the_slack(level, mines):
     assert len(set(openings(Clause(Verb.MINE, who=Who.ALL), level)["target"])) == mines
 
 
-def test_the_widest_demonstrations_still_obey_and_can_be_learned(tmp_path):
+def test_the_widest_habits_still_obey():
+    """The time limits are set by the direct way, so a habit's longer walk may miss one."""
+    drawn = TrialSet(4, 0, "familiar")
+    families = [family for family in (*PLAIN, *PLANS) if family not in ("hand_over", "chat")]
+    trials = [trial for family in families for trial in drawn.of(family).trials]
+    plans = to_clauses([trial.meaning for trial in trials])
+    habits = Latitude("wide", 0).draw(len(trials))
+    traces = play(trials, lambda seen, rows: demonstrate(seen, plans[rows], habits[rows])[0])
+    faults = [trial.fault(trace) for trial, trace in zip(trials, traces, strict=True)]
+    assert len(trials) > 100
+    assert set(faults) <= {None, NOT_DONE}
+    assert faults.count(None) > 0.95 * len(trials)
+
+
+def test_the_widest_demonstrations_can_be_learned(tmp_path):
     with write_demonstrations(tmp_path, Source.SYNTHETIC) as writer:
         list(generate(writer, 6, seed=1, latitude="wide"))
-    made = Demonstrations.read(tmp_path)
-    seen, labels = made.take(np.arange(len(made.labels))), made.labels
-    assert disobeyed(seen, made.plans[labels["command"]], labels["order"].copy()).mean() < 0.005
-    assert log_likelihoods(made).min() > -100
+    assert log_likelihoods(Demonstrations.read(tmp_path)).min() > -100

@@ -22,8 +22,8 @@ def test_every_method_trains_from_one_start_on_own_and_synthetic_demonstrations(
     mix = ["--demos", demonstrations_folder, "--synthetic-share", 0.25, "--games", 2]
     ran = grounded("train", "all", "--out", tmp_path, *TINY, *mix, "--decisions", 512, check=True)
     paths = list(map(Path, ran.stdout.split()))
-    assert [path.stem for path in paths] == ["bc", "rl", "joint", "red", "irl", "vow", "switch"]
-    assert len({load_executor(path).sha256 for path in paths}) == 7
+    assert [path.stem for path in paths] == ["bc", "rl", "joint", "red", "irl", "switch"]
+    assert len({load_executor(path).sha256 for path in paths}) == 6
     record = training_record(tmp_path / "red.safetensors")
     assert (record["samples"], [each["share"] for each in record["demonstrations"]]) == (
         512,
