@@ -11,11 +11,12 @@ from webapp.admin.accounts import authenticate
 from webapp.storage.database import database
 from webapp.web import unsent_forms
 from webapp.web.access import start_login
+from webapp.web.counts import STORAGE_URI
 
 blueprint = Blueprint("login", __name__, url_prefix="/admin")
 
 # Addresses are counted in memory only, and forgotten when their window ends.
-limiter = Limiter(get_remote_address, storage_uri="memory://")
+limiter = Limiter(get_remote_address, storage_uri=STORAGE_URI)
 _THROTTLED = "There have been too many wrong passwords from here, so signing in is paused."
 
 

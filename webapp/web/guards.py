@@ -9,6 +9,7 @@ from flask_wtf import CSRFProtect
 
 from webapp.core.refusal import Refusal
 from webapp.core.texts import N_
+from webapp.web.counts import STORAGE_URI
 from webapp.web.identity import send_token
 
 MAX_REQUEST_BYTES = 256 * 1024
@@ -35,7 +36,7 @@ def limit_addresses(app: Flask, signups_per_hour: int) -> None:
     Addresses are counted in memory only, and forgotten when their hour ends. Those who have
     already signed up go on whatever the count.
     """
-    limiter = Limiter(get_remote_address, app=app, storage_uri="memory://")
+    limiter = Limiter(get_remote_address, app=app, storage_uri=STORAGE_URI)
     free_games = FREE_GAMES_PER_SIGNUP * signups_per_hour
     starts = [endpoint for endpoint in app.view_functions if endpoint.startswith("play.start")]
     for what, count, endpoints in (
