@@ -44,13 +44,8 @@ class Pair:
     """The scripted commander and executor, playing a batch of games."""
 
     def __init__(
-        self,
-        state: Records,
-        numbers: NDArray[np.int64],
-        rng: Random,
-        latitude: Latitude | None = None,
+        self, state: Records, numbers: NDArray[np.int64], rng: Random, latitude: Latitude
     ) -> None:
-        """Without `latitude`, the executor does each thing in one way."""
         self.games, self.rng, self.latitude = Games(state), rng, latitude
         self.habits = np.zeros(len(state), HABIT)
         unopposed = state["players"]["script"][:, 1] == Script.IDLE
@@ -66,8 +61,7 @@ class Pair:
         """`said` grows by the meanings, and the labels point into it."""
         self.games.set_commands(np.isin(np.arange(len(self.games)), rows), True)
         self.plans[rows] = to_clauses(meanings)
-        if self.latitude:
-            self.habits[rows] = self.latitude.draw(len(rows))
+        self.habits[rows] = self.latitude.draw(len(rows))
         self.labels["command"][rows] = np.arange(len(rows)) + len(said)
         said.extend(meanings)
 

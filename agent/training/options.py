@@ -12,7 +12,7 @@ PPO_METHODS = ("rl", "joint", "red", "irl")
 METHODS = ("bc", *PPO_METHODS)
 ENCODER = "encoder"  # in place of a method: only the reading of a checkpoint is taught
 TRAINING_COMMANDS = ("na", "random", "proxy")
-LATITUDES = ("none", "some", "wide", "rare")
+LATITUDES = ("none", "some", "wide", "rare")  # of `latitude.LEVELS`, whose import is slow
 
 
 class TrainingError(ValueError):

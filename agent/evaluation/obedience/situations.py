@@ -5,6 +5,7 @@ from random import Random
 import numpy as np
 
 from agent.commanders.paper import enemy_of
+from agent.demonstrations.latitude import Latitude
 from agent.demonstrations.synthetic import Pair
 from game_server.minirts.batch import new_game
 from game_server.minirts.observation import Side
@@ -19,7 +20,8 @@ KEPT = 0.1  # of the states that qualify
 def situations(games: int, seed: int) -> dict[str, Records]:
     """States by phase. In a fight, the executor has soldiers and can see the enemy's."""
     state = join([new_game(seed + n, Player(Script.MEDIUM, enemy_of(n))) for n in range(games)])
-    pair, rng = Pair(state, np.arange(games), Random(seed)), np.random.default_rng(seed % 2**64)
+    pair = Pair(state, np.arange(games), Random(seed), Latitude("none", seed))
+    rng = np.random.default_rng(seed % 2**64)
     found: dict[str, list[Records]] = {"opening": [], "fight": [], "late": []}
     for decision in range(LATE_ENDS):
         units = pair.games.observe()["units"]

@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 
 from agent.demonstrations.executor import carry_out
+from agent.demonstrations.latitude import Latitude
 from agent.demonstrations.public.views import TYPES
 from agent.demonstrations.synthetic import Pair
 from agent.gym.spaces import cells
@@ -25,7 +26,8 @@ def order(kind, unit_id, target_id=0, made=-1, x=0, y=0):
 
 def played(seed, decisions=40):
     """Raw frames, and the observation and order behind each."""
-    pair, said = Pair(MiniRTS(seed, "simple").games.state, np.arange(1), Random(seed)), []
+    state = MiniRTS(seed, "simple").games.state
+    pair, said = Pair(state, np.arange(1), Random(seed), Latitude("none", seed)), []
     frames, truth = [], []
     for step in range(decisions):
         pair.listen(said)
