@@ -40,8 +40,11 @@ def expected_errors():
 
 
 @pytest.fixture
-def new_page(browser, expected_errors):
-    """Open a page as a new visitor. Keywords go to Playwright's `new_context`."""
+def new_page(browser, expected_errors, start_server):
+    """Open a page as a new visitor. Keywords go to Playwright's `new_context`.
+
+    It asks for `start_server` so that pages close before a test's own server is killed.
+    """
     contexts, errors = [], []
 
     def note_message(message):

@@ -38,8 +38,10 @@ def test_a_study_game_on_touch_screens(phone, server, researcher, check_accessib
     visitor = Visitor(server, researcher.new_study(pace="step")).go_to("game")
     player = Player(open_as(visitor, phone), server).expect_status("Ready")
     faults = faults_on(phone, [(360, 560), (640, 360)], "opening", ["#command", *CONTROLS])
-    give(player, "w" * 200, "send all peasants to mine")
-    player.wait_for_tick(100)
+    # A step runs from its command's tick, so each must end before the next command.
+    for step, text in enumerate(("w" * 200, "send all peasants to mine"), 1):
+        give(player, text)
+        player.wait_for_tick(50 * step)
     give(player, "build a barrack and a stable, then train spearmen " * 4)
     for step in range(3, 8):
         player.wait_for_tick(50 * step)
