@@ -63,6 +63,7 @@ class Room:
         self._no_order = no_order
         self._report = report
         self._now = now
+        self._tick = game.tick  # read many times a turn, and only the room advances the game
         self._needs_command = needs_command
 
         self._holds = frozenset({Hold.START})
@@ -97,7 +98,7 @@ class Room:
             return holds | {Hold.THINKING}
         if self._needs_command():
             return holds | {Hold.COMMAND}
-        if self._step_end is not None and self.game.tick >= self._step_end:
+        if self._step_end is not None and self._tick >= self._step_end:
             return holds | {Hold.STEP}
         return holds
 
@@ -112,7 +113,7 @@ class Room:
         """Put a command in force, and run the game if only the player had stopped it."""
         if self._executor is not None:  # otherwise the command is not the player's
             self.begin()
-        tick = self.game.tick
+        tick = self._tick
         self._number += 1
         reaction = self._reactions.current
         if reaction and (self._question or reaction.order is not None):
@@ -171,7 +172,7 @@ class Room:
         self.begin()
         self._holds -= {Hold.PAUSE, Hold.READING}
         interval = self._timing.decision_ticks
-        if self._step_end is not None and self._step_end <= self.game.tick + interval:
+        if self._step_end is not None and self._step_end <= self._tick + interval:
             self._step_end += interval
 
     def answer(self, question: Question, order: np.void | None) -> None:
@@ -206,9 +207,9 @@ class Room:
             outcome, reason, executor_failed = None, None, True
         self.ended, self.outcome = True, outcome
         try:
-            self._show()
+            self._show(self.holds)
         finally:  # the game may be too broken to draw
-            self._report(Ended(self.game.tick, outcome, reason, executor_failed))
+            self._report(Ended(self._tick, outcome, reason, executor_failed))
 
     def excuse(self, seconds: float) -> None:
         """The clock has stood still for this long, which is not the executor's delay."""
@@ -259,16 +260,16 @@ class Room:
         if not holds:
             self._ask_if_due()
         shown = self._shown
-        news = shown is None or (shown.holds, shown.decided) != (holds, self._decided)
+        news = shown is None or shown.holds != holds or shown.decided != self._decided
         if news or (self._ordered_unseen if holds else self._now >= self._frame_at):
-            self._show()
+            self._show(holds)
         self.wake_at = self._next_wake(running=not holds)
         question, self._unasked = self._unasked, None
         return question
 
     @property
     def _stalled(self) -> bool:
-        return self._question is not None and self.game.tick >= self._decision_at
+        return self._question is not None and self._tick >= self._decision_at
 
     @property
     def _waited(self) -> float:
@@ -313,34 +314,35 @@ class Room:
             return
         self._reactions.finish()
         if (answer := reaction.answer) and (answer.failure or answer.say):
-            self._report(Replied(self._number, self.game.tick, answer.say or None))
+            self._report(Replied(self._number, self._tick, answer.say or None))
         if reaction.order is not None:
             self._apply(reaction.order)
 
     def _play(self, due_ticks: float) -> None:
-        first_tick = self.game.tick
+        first_tick, held = self._tick, False
         # After a stall the game loses time rather than play on with no decisions.
         self._owed_ticks = min(self._owed_ticks + due_ticks, 2 * self._timing.decision_ticks)
-        while self._owed_ticks >= 1 and self.game.ending is None and not self.holds:
+        while self._owed_ticks >= 1 and not held and self.game.ending is None:
             self._ask_if_due()
             if self._stalled:
                 break
-            before = self.game.tick
             self.game.advance(min(int(self._owed_ticks), self._ticks_to_next_stop()))
-            self._owed_ticks -= self.game.tick - before
-        if self.holds:  # a step ended part-way through the time
+            before, self._tick = self._tick, self.game.tick
+            self._owed_ticks -= self._tick - before
+            held = bool(self.holds)
+        if held:  # a step ended part-way through the time
             due_ticks -= self._owed_ticks
             self._owed_ticks = 0.0
         self.measures.nominal_ticks += due_ticks
-        self.measures.played_ticks = self.game.tick + self._owed_ticks
+        self.measures.played_ticks = self._tick + self._owed_ticks
         if self._command is None:
-            self.measures.autopilot_ticks += self.game.tick - first_tick
+            self.measures.autopilot_ticks += self._tick - first_tick
 
     def _ticks_to_next_stop(self) -> int:
         stop = self._decision_at
         if self._step_end is not None:
             stop = min(stop, self._step_end)
-        return min(stop - self.game.tick, self._timing.decision_ticks)
+        return min(stop - self._tick, self._timing.decision_ticks)
 
     def _next_wake(self, running: bool) -> float:
         wake_at = self._still_since + self._timing.abandon_seconds
@@ -356,9 +358,9 @@ class Room:
         return wake_at
 
     def _ask_if_due(self) -> None:
-        due = self._question is None and self.game.tick >= self._decision_at
+        due = self._question is None and self._tick >= self._decision_at
         if due and self._executor is not None:
-            self._decision_at = self.game.tick + self._timing.decision_ticks
+            self._decision_at = self._tick + self._timing.decision_ticks
             if self._waiting_since is None:
                 self._waiting_since = self._now
             self._question = self._unasked = Question(
@@ -373,7 +375,7 @@ class Room:
         self.measures.missed += 1
         self.measures.late_decisions += 1
         self._missed_in_a_row += 1
-        self._report(DecisionMissed(self.game.tick))
+        self._report(DecisionMissed(self._tick))
         self._apply(self._no_order)
 
     def _apply(self, order: np.void) -> None:
@@ -388,15 +390,15 @@ class Room:
         given = self.game.give(order) if self.game.ending is None else None
         if given:
             self._ordered_unseen = True
-            self._report(OrderGiven(self._number, self.game.tick, given))
+            self._report(OrderGiven(self._number, self._tick, given))
         return given is not None
 
-    def _show(self) -> None:
+    def _show(self, holds: frozenset[Hold]) -> None:
         self._ordered_unseen = False
-        tick = self.game.tick
+        tick = self._tick
         if whole := self.ended or tick >= self._whole_at:
             self._whole_at = tick + self._timing.decision_ticks
-        self._shown = Shown(tick, whole, self.holds, self._decided)
+        self._shown = Shown(tick, whole, holds, self._decided)
         # Frames keep to a grid, so that a late turn does not lower their rate.
         interval = self._timing.frame_seconds
         on_grid = 0 <= self._now - self._frame_at < interval / 2

@@ -1,6 +1,7 @@
 """A game as plain data, for browsers, replays and files."""
 
 import json
+import threading
 from typing import Any
 
 import numpy as np
@@ -30,22 +31,31 @@ ORDER_NAMES = [kind.name.lower() for kind in OrderKind]
 _TYPES, _ORDERS = quoted(TYPE_NAMES), quoted(ORDER_NAMES)
 
 
-def make_frame(game: Record, fog: bool) -> dict[str, Any]:
-    """The game as player 0 sees it, or all of it."""
-    frame: dict[str, Any] = json.loads(frame_json(game, fog))
+class _Buffer(threading.local):
+    def __init__(self) -> None:
+        self.texts = np.empty(1, TEXT)
+        self.letters = self.texts["letters"][0].data
+
+
+_buffer = _Buffer()
+
+
+def make_frame(state: Records, fog: bool) -> dict[str, Any]:
+    """A state array's one game as player 0 sees it, or all of it."""
+    frame: dict[str, Any] = json.loads(frame_json(state, fog))
     return frame
 
 
-def frame_json(game: Record, fog: bool) -> bytes:
+def frame_json(state: Records, fog: bool) -> bytes:
     """The same as JSON, which begins with `tick` and `gold`."""
-    texts = np.empty(1, TEXT)
-    length = _write_frame(texts, game, fog)
-    return texts["letters"][0, :length].tobytes()
+    return _buffer.letters[: _write_frame(_buffer.texts, state, fog)].tobytes()
 
 
 @compiled
-def _write_frame(texts: Records, game: Record, fog: bool) -> int:
+def _write_frame(texts: Records, state: Records, fog: bool) -> int:
+    """It takes arrays: passing a record to compiled code costs more than the whole frame."""
     text: Record = texts[0]
+    game: Record = state[0]
     text.length = 0
     me = game.players[0]
     write_integer(text, b'{"tick":', np.int64(game.tick))

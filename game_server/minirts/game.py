@@ -130,10 +130,10 @@ class MiniRTS:
         )
 
     def frame(self, fog: bool = True) -> dict[str, Any]:
-        return make_frame(self._game, fog)
+        return make_frame(self.games.state, fog)
 
     def frame_json(self, fog: bool = True) -> bytes:
-        return frame_json(self._game, fog)
+        return frame_json(self.games.state, fog)
 
 
 def warm_up() -> None:

@@ -19,7 +19,7 @@ PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 
 def N_(text: str, /, **values: object) -> str:
     """Marks a text for the catalogues, and gives it in English. Whatever shows it translates it."""
-    return fill(text, values)
+    return fill(text, values) if values else text
 
 
 def fill(text: str, values: Mapping[str, object]) -> str:

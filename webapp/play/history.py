@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from isal import isal_zlib
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -63,8 +64,8 @@ def vote_entry(row: Row) -> Entry:
 
 
 def pack_frames(frames: Sequence[bytes]) -> bytes:
-    """A chunk is its frames' JSON, one a line, deflated."""
-    return zlib.compress(b"\n".join(frames), 3)
+    """A chunk is its frames' JSON, one a line, deflated. ISA-L writes zlib's format, but faster."""
+    return isal_zlib.compress(b"\n".join(frames), 1)
 
 
 def stored_frames(session: Session, game_id: str, fog: bool, first_chunk: int) -> list[list[bytes]]:

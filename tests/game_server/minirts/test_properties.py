@@ -99,7 +99,7 @@ def test_nothing_under_fog_reaches_the_observation_or_the_frame(seed, opponent):
         game["players"][1]["soldier"] = UnitType.ARCHER
         scrambled_units += unknown.sum()
         assert Games(other).observe().tobytes() == Games(state).observe().tobytes()
-        assert make_frame(game, fog=True) == make_frame(state[0], fog=True)
+        assert make_frame(other, fog=True) == make_frame(state, fog=True)
     assert scrambled_units > 0
 
 

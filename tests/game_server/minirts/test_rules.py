@@ -16,7 +16,7 @@ def arena():
 
 
 def shown(arena):
-    return {unit["id"]: unit for unit in make_frame(arena.game, fog=True)["units"]}
+    return {unit["id"]: unit for unit in make_frame(arena.games.state, fog=True)["units"]}
 
 
 def test_reordering_a_builder_removes_the_foundation_and_refunds_it(arena):

@@ -21,7 +21,7 @@ class Commanded(Arena):
 
     def after(self, seconds=0):
         self.games.advance(50 * seconds)
-        return self.waits.explain(frame_json(self.game, fog=True))
+        return self.waits.explain(frame_json(self.games.state, fog=True))
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ class HostedGame:
     def __init__(self, row: Game, setup: Setup, tell: Callable[[protocol.Report], None]) -> None:
         match = setup.match
         self._tell = tell
-        self._autopilot = autopilot = AutopilotTime(autopilot_limit(row), match.read)
+        limit = autopilot_limit(row)
+        self._autopilot = autopilot = AutopilotTime(limit, match.read)
         self._journal = Journal(row, tell, match, autopilot, setup.provenance)
         self.room = Room(
             match.game,
@@ -34,7 +35,9 @@ class HostedGame:
             self._report,
             time.monotonic(),
             row.pace == Pace.STEP and setup.executor is not None,
-            lambda: match.needs_command() or autopilot.is_used_up(match.game.tick),
+            match.needs_command
+            if limit is None
+            else lambda: match.needs_command() or autopilot.is_used_up(match.game.tick),
             setup.listener,
         )
         self._demonstration: Demonstration | None = None
