@@ -51,7 +51,8 @@ class Games:
         set_commands(self.state, np.full(shape, changed, bool), np.full(shape, active, bool))
 
     def observe(self) -> Records:
-        observations = np.zeros(len(self), OBSERVATION)
+        # For one game, `np.zeros` would spend longer on the nested fields than observing takes.
+        observations = np.frombuffer(bytearray(len(self) * OBSERVATION.itemsize), OBSERVATION)
         observe_games(self.state, observations)
         return observations
 

@@ -34,7 +34,7 @@ _TYPES, _ORDERS = quoted(TYPE_NAMES), quoted(ORDER_NAMES)
 class _Buffer(threading.local):
     def __init__(self) -> None:
         self.texts = np.empty(1, TEXT)
-        self.letters = self.texts["letters"][0].data
+        self.letters: memoryview = self.texts["letters"][0].data
 
 
 _buffer = _Buffer()

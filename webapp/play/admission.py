@@ -1,66 +1,46 @@
-"""Who may open a socket, and how much one may send.
+"""Who may open a socket.
 
 A WebSocket holds a thread for life, so there are only so many. When all are taken, the oldest that
 has no game makes way for the newcomer.
 """
 
-import socket
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import parse_qs
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from socketio import Server
-from wsproto.connection import Connection, ConnectionType
-from wsproto.events import Message
-from wsproto.extensions import PerMessageDeflate
 
 from webapp.core.capacity import switch_seconds
+from webapp.play.line import Line
+from webapp.play.outbox import current_line
 from webapp.web import metrics
 
-MAX_MESSAGE_LENGTH = 1_000_000
 JOIN_SECONDS = 2.0  # that a new socket has for joining a game, before it can lose its place
 
 _GUEST = "play.guest"
 _SOCKET_KEYS = ("gunicorn.socket", "werkzeug.socket")
 
 
-class BoundedSocket:
-    """Engine.IO measures a message only once it holds all of it, so this measures it on the way."""
-
-    def __init__(self, inner: socket.socket) -> None:
-        self.sendall, self.close = inner.sendall, inner.close
-        self._inner = inner
-        inflating = PerMessageDeflate()
-        inflating.finalize(inflating.name)
-        self._parser = Connection(ConnectionType.SERVER, [inflating])
-        self._length = 0
-
-    def recv(self, size: int) -> bytes:
-        data = self._inner.recv(size)
-        self._parser.receive_data(data)
-        for event in self._parser.events():
-            if isinstance(event, Message):
-                self._length += len(event.data)
-                if self._length > MAX_MESSAGE_LENGTH:
-                    return b""  # as if the client had gone
-                if event.message_finished:
-                    self._length = 0
-        return data
-
-    def hang_up(self) -> None:
-        with suppress(OSError):
-            self._inner.shutdown(socket.SHUT_RDWR)
-
-
 @dataclass(eq=False)
 class _Guest:
-    websocket: BoundedSocket | None  # None for long polling
+    websocket: Line | None  # None for long polling
     opened_at: float = field(default_factory=time.monotonic)
+
+
+def _put_line_in(environ: WSGIEnvironment, query: dict[str, list[str]]) -> Line | None:
+    """In place of the socket, if the request is for a WebSocket. Raises ValueError."""
+    if environ.get("HTTP_UPGRADE", "").lower() != "websocket":
+        return None
+    wishes = [each.strip() for each in environ.get("HTTP_CONNECTION", "").lower().split(",")]
+    if "upgrade" not in wishes or query.get("transport") != ["websocket"]:
+        raise ValueError("Engine.IO would answer it as a poll")
+    (key,) = environ.keys() & _SOCKET_KEYS
+    line = environ[key] = Line(environ[key], environ.get("HTTP_SEC_WEBSOCKET_EXTENSIONS", ""))
+    return line
 
 
 class Admission:
@@ -81,20 +61,24 @@ class Admission:
         if "j" in query:  # JSONP, which any page could load as a script
             start_response("400 Bad Request", [("Content-Type", "text/plain")])
             return [b"JSONP is not supported.\n"]
+        try:
+            guest = environ[_GUEST] = _Guest(_put_line_in(environ, query))
+        except ValueError:
+            start_response("400 Bad Request", [("Content-Type", "text/plain")])
+            return [b"That request for a WebSocket is malformed.\n"]
         if not self._take_thread(is_new="sid" not in query):
             start_response("503 Service Unavailable", [("Content-Type", "text/plain")])
             return [b"The server is full. Try again in a moment.\n"]
         sys.setswitchinterval(switch_seconds(len(self._server.environ)))
-        guest = environ[_GUEST] = _Guest(None)
         try:
-            if environ.get("HTTP_UPGRADE", "").lower() == "websocket":
-                for key in environ.keys() & _SOCKET_KEYS:
-                    guest.websocket = environ[key] = BoundedSocket(environ[key])
+            if guest.websocket:
+                current_line.set(guest.websocket)
                 with self._lock:
                     self._websockets.add(guest)
             with metrics.SOCKETS.track_inprogress():
                 return self._app(environ, start_response)  # for WebSocket, until it closes
         finally:
+            current_line.set(None)
             with self._lock:
                 self._websockets.discard(guest)
             self._threads.release()

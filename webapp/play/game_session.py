@@ -43,7 +43,7 @@ class GameSession:
         self.idle_since: float | None = None  # on the monotonic clock
 
         self._recorder = recorder
-        self._shown = protocol.Show({"holds": [Hold.START]}, 0, None)
+        self._shown: protocol.Show = ({"holds": [Hold.START]}, 0, None)
         self._room: tuple[GameWorker, int] | None = None
         self._on_end: Callable[[bool], None] = lambda _broken: None
         self._ended = self._discarded = False
@@ -193,11 +193,11 @@ class GameSession:
 
     def receive(self, report: protocol.Report) -> None:
         match report:
-            case protocol.Show():
-                self._show(report)
             case protocol.Save():
                 announce = partial(self._announce, report.entry) if report.entry else None
                 self._submit(Write(self.game.id, report.table, report.values, announce))
+            case tuple():
+                self._show(report)
             case protocol.Begin():
                 with self._lock:
                     self.begun, self.ending, self.idle_since = True, False, None
@@ -224,12 +224,12 @@ class GameSession:
         self._end(protocol.Save(Game, changes, result) if self.begun else None)
 
     def _show(self, report: protocol.Show) -> None:
-        self._shown = report
-        if _NOT_THE_PLAYERS.issuperset(report.state["holds"]):
+        self._shown, state = report, report[0]
+        if _NOT_THE_PLAYERS.issuperset(state["holds"]):
             self.idle_since = None
         elif self.idle_since is None:
             self.idle_since = time.monotonic()
-        self.feed.show(report.state)
+        self.feed.show(state)
 
     def _announce(self, entry: Entry) -> None:
         if entry["kind"] == "command":

@@ -14,7 +14,7 @@ from webapp.games.spec import Match, Reading
 from webapp.play import history
 from webapp.play.autopilot import AutopilotTime
 from webapp.play.result import result_entry
-from webapp.play.workers.protocol import Announce, Begin, End, Report, Save, Show
+from webapp.play.workers.protocol import Announce, Begin, End, Report, Save
 from webapp.storage.columns import now
 from webapp.storage.models import Command, FrameChunk, Game, Order, Reply
 from webapp.storage.states import GameStatus, Outcome, Reason, Source
@@ -171,7 +171,7 @@ class Journal:
         waits = self._match.waits(frame) if event.decided == self._in_force else ()
         holds, decided = sorted(event.holds), event.decided
         state = {"frame": frame.decode(), "holds": holds, "decided": decided, "waits": waits}
-        self._tell(Show(state, int(measures.played_ticks), measures.clock_ratio))
+        self._tell((state, int(measures.played_ticks), measures.clock_ratio))
         self._seen.add(event.tick, frame)
         if event.whole:
             self._whole = self._frame_json(False)

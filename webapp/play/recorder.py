@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -31,6 +32,7 @@ FollowUp = Callable[[], None] | None
 _CHANGE_GAME = update(Game).where(
     Game.id == bindparam("game_id"), Game.status != GameStatus.INTERRUPTED
 )
+_insert_into = cache(insert)  # a statement that is kept also keeps its key to SQLAlchemy's cache
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class Recorder:
                     new[write.table].append(row)
             connection = session.connection()
             for table, rows in new.items():
-                connection.execute(insert(table), rows)
+                connection.execute(_insert_into(table), rows)
             for _, alike in groupby(sorted(changes.values(), key=sorted), key=sorted):
                 connection.execute(_CHANGE_GAME, list(alike))
         return [

@@ -11,7 +11,8 @@ from webapp.play.lobby import Lobby
 from webapp.play.sockets import add_handlers, emit, limit_sockets, open_socket
 from webapp.play.workers.pool import Check
 
-FULL_COLLECTION_EVERY = 40  # middle-sized ones, not Python's 10. On a full server it takes 0.15 s
+# One batch of frames would pass Python's first threshold. A full collection can take 0.15 s.
+GC_THRESHOLDS = (7000, 4, 10)
 
 
 def init_play(app: Flask, check: Check | None) -> Lobby:
@@ -35,5 +36,5 @@ def init_play(app: Flask, check: Check | None) -> Lobby:
     app.register_blueprint(replay.blueprint)
     # A full collection would otherwise walk every library while all sockets wait.
     gc.freeze()
-    gc.set_threshold(*gc.get_threshold()[:2], FULL_COLLECTION_EVERY)
+    gc.set_threshold(*GC_THRESHOLDS)
     return lobby

@@ -2,25 +2,26 @@
 
 import logging
 from functools import partial
-from queue import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 from wsgiref.types import WSGIEnvironment
 
+import orjson
 from engineio import json
 from engineio.payload import Payload
 from flask import Flask
 from flask_socketio import SocketIO
-from pydantic_core import to_json
 from socketio import Manager
-from socketio.packet import Packet
+from socketio.packet import EVENT, Packet
 
 from webapp.core.capacity import sockets_allowed
 from webapp.core.settings import Settings
-from webapp.play.admission import MAX_MESSAGE_LENGTH, Admission
+from webapp.play.admission import Admission
 from webapp.play.dispatch import GAME_EVENTS, Dispatch, parse
+from webapp.play.line import MAX_MESSAGE_LENGTH
 from webapp.play.lobby import Elsewhere, Lobby
 from webapp.play.messages import MESSAGES_PER_WINDOW, RateLimit
+from webapp.play.outbox import new_outbox
 from webapp.web.identity import current_owner, free_play_owner
 
 if TYPE_CHECKING:
@@ -28,28 +29,18 @@ if TYPE_CHECKING:
 
 
 class _Json:
-    """Quick to encode. Pydantic's decoder would drop a message that has a lone surrogate."""
+    """Quick to encode. Orjson's decoder would drop a message that has a lone surrogate."""
 
     loads = staticmethod(json.loads)
 
     @staticmethod
     def dumps(data: object, **_options: object) -> str:
-        return to_json(data).decode()
+        return orjson.dumps(data).decode()
 
 
 class _Packet(Packet):  # type: ignore[misc]
     json = _Json
     uses_binary_events = False  # so no update is searched for bytes
-
-
-class _Outbox(SimpleQueue[object]):
-    """A socket's unsent packets, far cheaper than in a `Queue`. Closing does not wait for them."""
-
-    def task_done(self) -> None:
-        pass
-
-    def join(self) -> None:
-        pass
 
 
 class _Caller(NamedTuple):
@@ -79,7 +70,7 @@ def open_socket(app: Flask, queue: Manager | None) -> SocketIO:
         logger=logging.getLogger("socketio"),
         engineio_logger=logging.getLogger("engineio"),
     )
-    socketio.server.eio.create_queue = _Outbox
+    socketio.server.eio.create_queue = new_outbox
     return socketio
 
 
@@ -98,7 +89,9 @@ def emit(
 ) -> None:
     """Only what is meant for another server's socket goes through the shared queue."""
     server = socketio.server
-    if relay is None or server.manager.is_connected(to, "/"):
+    if callback is None and (eio_sid := server.manager.eio_sid_from_sid(to, "/")):
+        server.eio.send(eio_sid, _Packet(EVENT, event).encode())  # `emit` would look through rooms
+    elif relay is None or server.manager.is_connected(to, "/"):
         server.emit(*event, to=to, callback=callback, ignore_queue=True)
     else:
         relay.emit_later(partial(server.emit, *event, to=to, callback=callback))

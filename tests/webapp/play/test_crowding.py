@@ -10,8 +10,8 @@ import websocket
 from tests.conftest import Server, wait_until
 from tests.webapp.visitors import Researcher, Visitor
 from webapp.core.capacity import sockets_allowed, threads_needed
-from webapp.play.admission import MAX_MESSAGE_LENGTH
 from webapp.play.client import PlayError
+from webapp.play.line import MAX_MESSAGE_LENGTH
 from webapp.storage.models import Game
 
 

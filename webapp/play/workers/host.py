@@ -154,7 +154,7 @@ class Host:
             self._clock.add(game.room, game.opening, *early)
 
     def _tell(self, number: int, report: protocol.Report) -> None:
-        if isinstance(report, protocol.End | protocol.Broken):
+        if isinstance(report, protocol.Last):
             with self._lock:
                 self._games.pop(number, None)
                 self._opening.pop(number, None)

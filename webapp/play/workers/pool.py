@@ -118,9 +118,10 @@ class GameWorker:
                 with self._lock:
                     self.unfit.set()
             return
-        last = isinstance(report, protocol.End | protocol.Broken)
-        with self._lock:
-            tenant = self._tenants.pop(number, None) if last else self._tenants.get(number)
+        tenant = self._tenants.get(number)
+        if isinstance(report, protocol.Last):
+            with self._lock:
+                self._tenants.pop(number, None)
         try:
             if tenant:
                 tenant.receive(report)

@@ -59,10 +59,8 @@ Request = (
 )
 
 
-class Show(NamedTuple):
-    state: dict[str, Any]  # as the socket sends it
-    tick: int
-    clock_ratio: float | None
+# The state as the socket sends it, the tick, and the clock ratio. Even names would slow it down.
+Show = tuple[dict[str, Any], int, float | None]
 
 
 @dataclass(frozen=True)
@@ -106,6 +104,7 @@ class Broken:
 
 
 Report = Show | Begin | Save | Announce | Refuse | End | Broken
+Last = End | Broken  # of a room's reports
 
 
 @dataclass(frozen=True)
