@@ -206,6 +206,7 @@ class Room:
         if outcome and self._never_answered:  # there is nothing to score
             outcome, reason, executor_failed = None, None, True
         self.ended, self.outcome = True, outcome
+        self._tick = self.game.tick  # it may have raised as it advanced
         try:
             self._show(self.holds)
         finally:  # the game may be too broken to draw

@@ -14,6 +14,7 @@ MAX_MESSAGE_LENGTH = 1_000_000
 MOST_INFLATION = 1032  # bytes from one deflated byte
 
 _COMPRESSED = RsvBits(True, False, False)
+_CLOSE = b"\x88"  # the first byte of a closing frame
 
 
 class Line:
@@ -33,11 +34,13 @@ class Line:
         self._waiting_turn = threading.Lock()
         self._backlog: list[bytes] = []
         self._behind = True  # only `sendall` may write, as for the handshake
-        self._shaken = False
+        self._shaken = self._closing = False
 
     def send_text(self, text: str) -> bool:
         """Never waits. Returns whether someone must now call `sendall` to send the rest."""
         with self._lock:
+            if self._closing:
+                return False
             data = self._outgoing.send(TextMessage(text))
             if self._behind:
                 self._backlog.append(data)
@@ -57,6 +60,7 @@ class Line:
             with self._lock:
                 self._backlog.insert(len(self._backlog) if self._shaken else 0, data)
                 self._shaken = self._behind = True
+                self._closing |= data.startswith(_CLOSE)
             while unsent := self._take_backlog():
                 self._inner.sendall(unsent)
 

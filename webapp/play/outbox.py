@@ -4,7 +4,7 @@ It would wake a thread of the socket's own for each one. For a WebSocket the cal
 instead, and that thread works only for a client that is slow to read.
 """
 
-import socket
+import sys
 from contextlib import suppress
 from contextvars import ContextVar
 from queue import SimpleQueue
@@ -12,6 +12,9 @@ from queue import SimpleQueue
 from engineio.packet import Packet
 
 from webapp.play.line import Line
+
+# Windows has no MSG_DONTWAIT, and macOS waits for a full connection in spite of it.
+SENDS_DIRECTLY = sys.platform == "linux"
 
 # That of the request which this thread serves.
 current_line: ContextVar[Line | None] = ContextVar("line", default=None)
@@ -52,4 +55,4 @@ class _Direct(_Unawaited):
 def new_outbox() -> _Queued | _Direct:
     """For Engine.IO's `create_queue`, which it calls as it serves a socket's opening request."""
     line = current_line.get()
-    return _Direct(line) if line and hasattr(socket, "MSG_DONTWAIT") else _Queued()  # not Windows
+    return _Direct(line) if line and SENDS_DIRECTLY else _Queued()

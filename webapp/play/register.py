@@ -11,7 +11,7 @@ from webapp.play.lobby import Lobby
 from webapp.play.sockets import add_handlers, emit, limit_sockets, open_socket
 from webapp.play.workers.pool import Check
 
-# One batch of frames would pass Python's first threshold. A full collection can take 0.15 s.
+# With Python's own, every batch of frames would set off a collection. A full one can take 0.15 s.
 GC_THRESHOLDS = (7000, 4, 10)
 
 

@@ -11,6 +11,7 @@ from engineio import json
 from engineio.payload import Payload
 from flask import Flask
 from flask_socketio import SocketIO
+from pydantic_core import to_jsonable_python
 from socketio import Manager
 from socketio.packet import EVENT, Packet
 
@@ -27,6 +28,8 @@ from webapp.web.identity import current_owner, free_play_owner
 if TYPE_CHECKING:
     from webapp.play.cluster.relay import Relay
 
+_ANY_VALUES = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY  # a game's orders may hold them
+
 
 class _Json:
     """Quick to encode. Orjson's decoder would drop a message that has a lone surrogate."""
@@ -35,7 +38,7 @@ class _Json:
 
     @staticmethod
     def dumps(data: object, **_options: object) -> str:
-        return orjson.dumps(data).decode()
+        return orjson.dumps(data, to_jsonable_python, _ANY_VALUES).decode()
 
 
 class _Packet(Packet):  # type: ignore[misc]
@@ -89,7 +92,11 @@ def emit(
 ) -> None:
     """Only what is meant for another server's socket goes through the shared queue."""
     server = socketio.server
-    if callback is None and (eio_sid := server.manager.eio_sid_from_sid(to, "/")):
+    try:
+        eio_sid = server.manager.eio_sid_from_sid(to, "/")
+    except KeyError:  # the server's first socket is connecting, or its last is leaving
+        eio_sid = None
+    if eio_sid and callback is None:
         server.eio.send(eio_sid, _Packet(EVENT, event).encode())  # `emit` would look through rooms
     elif relay is None or server.manager.is_connected(to, "/"):
         server.emit(*event, to=to, callback=callback, ignore_queue=True)

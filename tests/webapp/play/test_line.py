@@ -10,11 +10,11 @@ import requests
 from engineio.packet import MESSAGE, Packet
 from wsproto import ConnectionType, WSConnection
 from wsproto.connection import Connection
-from wsproto.events import AcceptConnection, Ping, Pong, Request, TextMessage
+from wsproto.events import AcceptConnection, CloseConnection, Ping, Pong, Request, TextMessage
 from wsproto.extensions import PerMessageDeflate
 
 from webapp.play.line import Line
-from webapp.play.outbox import current_line, new_outbox
+from webapp.play.outbox import SENDS_DIRECTLY, current_line, new_outbox
 
 PATH = "/socket.io/?EIO=4&transport=websocket"
 DEFLATES = [
@@ -23,6 +23,8 @@ DEFLATES = [
     {"server_no_context_takeover": True},
     {"server_max_window_bits": 9, "client_max_window_bits": 10},
 ]
+
+direct = pytest.mark.skipif(not SENDS_DIRECTLY, reason="a thread sends on this system")
 
 
 def events(connection, sock):
@@ -56,6 +58,7 @@ def outbox_on(line):
     return outbox, threading.Thread(target=outbox.get, kwargs={"timeout": 50}, daemon=True)
 
 
+@direct
 @pytest.mark.parametrize("deflate", DEFLATES)
 def test_a_client_that_stops_reading_holds_up_nobody_and_later_gets_all_in_order(ends, deflate):
     near, far = ends
@@ -84,6 +87,7 @@ def test_a_client_that_stops_reading_holds_up_nobody_and_later_gets_all_in_order
     assert not writer.is_alive()
 
 
+@direct
 def test_a_client_that_has_gone_ends_the_sockets_thread_and_not_the_sender(ends):
     near, far = ends
     line = Line(near, "")
@@ -94,6 +98,17 @@ def test_a_client_that_has_gone_ends_the_sockets_thread_and_not_the_sender(ends)
     outbox.put(Packet(MESSAGE, "lost"))
     writer.join(60)
     assert not writer.is_alive()
+
+
+@direct
+def test_nothing_follows_the_closing_frame(ends):
+    near, far = ends
+    line, closing = Line(near, ""), Connection(ConnectionType.SERVER).send(CloseConnection(1000))
+    line.sendall(b"handshake")
+    line.sendall(closing)
+    line.send_text("late")
+    line.close()
+    assert far.recv(4096) == b"handshake" + closing
 
 
 @pytest.mark.parametrize("deflate", DEFLATES)

@@ -59,7 +59,7 @@ Request = (
 )
 
 
-# The state as the socket sends it, the tick, and the clock ratio. Even names would slow it down.
+# The state as the socket sends it, the tick, and the clock ratio. A NamedTuple is slower to pickle.
 Show = tuple[dict[str, Any], int, float | None]
 
 
