@@ -116,6 +116,7 @@ class _Deflate(PerMessageDeflate):
     ) -> tuple[RsvBits, bytes]:
         """A line's frames are all whole text messages."""
         if self._packer is None or self.server_no_context_takeover:
-            self._packer = isal_zlib.compressobj(1, wbits=-self.server_max_window_bits)
+            # The default memory level reserves 260 kB more, which frames are too short to use.
+            self._packer = isal_zlib.compressobj(1, wbits=-self.server_max_window_bits, memLevel=1)
         packed = self._packer.compress(data) + self._packer.flush(isal_zlib.Z_SYNC_FLUSH)
         return _COMPRESSED, packed[:-4]  # RFC 7692 leaves out the flush's mark

@@ -12,7 +12,7 @@ from webapp.play.sockets import add_handlers, emit, limit_sockets, open_socket
 from webapp.play.workers.pool import Check
 
 # With Python's first, every batch of frames would set off a collection. A full one can take 0.3 s,
-# but must come often: only it frees an ended game and its socket's compressor, 250 kB in all.
+# but must come often: only it frees an ended game and its socket's compressor.
 GC_THRESHOLDS = (7000, 4, 0)
 
 
