@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import parse_qs
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -43,6 +44,11 @@ def _put_line_in(environ: WSGIEnvironment, query: dict[str, list[str]]) -> Line 
     return line
 
 
+def _refuse(start_response: StartResponse, status: str, words: str) -> list[bytes]:
+    start_response(status, [("Content-Type", "text/plain")])
+    return [f"{words}\n".encode()]
+
+
 class Admission:
     """WSGI middleware. `is_playing` takes a Socket.IO id."""
 
@@ -57,18 +63,16 @@ class Admission:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not environ["PATH_INFO"].startswith("/socket.io"):
             return self._app(environ, start_response)
+        refuse = partial(_refuse, start_response)
         query = parse_qs(environ.get("QUERY_STRING", ""))
         if "j" in query:  # JSONP, which any page could load as a script
-            start_response("400 Bad Request", [("Content-Type", "text/plain")])
-            return [b"JSONP is not supported.\n"]
+            return refuse("400 Bad Request", "JSONP is not supported.")
         try:
             guest = environ[_GUEST] = _Guest(_put_line_in(environ, query))
         except ValueError:
-            start_response("400 Bad Request", [("Content-Type", "text/plain")])
-            return [b"That request for a WebSocket is malformed.\n"]
+            return refuse("400 Bad Request", "That request for a WebSocket is malformed.")
         if not self._take_thread(is_new="sid" not in query):
-            start_response("503 Service Unavailable", [("Content-Type", "text/plain")])
-            return [b"The server is full. Try again in a moment.\n"]
+            return refuse("503 Service Unavailable", "The server is full. Try again in a moment.")
         sys.setswitchinterval(switch_seconds(len(self._server.environ)))
         try:
             if guest.websocket:
