@@ -172,7 +172,7 @@ def firefox(folder):
 def webkit(folder):
     port = free_port()
     screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x900x24"]
-    # Its compositor now and then crashes in Mesa's software OpenGL, which is all that Xvfb has.
+    # Its compositor can crash in Mesa's software OpenGL, which is all that Xvfb has.
     driver = ["env", "WEBKIT_DISABLE_COMPOSITING_MODE=1", "WebKitWebDriver", f"--port={port}"]
     with _running([*screen, *driver], port, folder):
         yield WebKit(port)

@@ -196,7 +196,7 @@ class GameSession:
             case protocol.Save():
                 announce = partial(self._announce, report.entry) if report.entry else None
                 self._submit(Write(self.game.id, report.table, report.values, announce))
-            case tuple():
+            case tuple():  # a Show, so it must come after Save, which is a tuple too
                 self._show(report)
             case protocol.Begin():
                 with self._lock:
